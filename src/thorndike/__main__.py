@@ -1,0 +1,3 @@
+from thorndike.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Learners, exploration rules, schedules and learned models."""

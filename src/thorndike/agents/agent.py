@@ -1,0 +1,98 @@
+"""Agents: the settings that users write, which build a learner for a problem."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from thorndike.agents.exploration import Chooser, EpsilonGreedy, Exploration, epsilon_rate
+from thorndike.agents.schedules import Rate, Schedule, build_rate, rate
+from thorndike.engine.contracts import Learner
+from thorndike.engine.random import stream_seed
+from thorndike.engine.settings import (
+    Settings,
+    Unset,
+    fraction,
+    instance,
+    number,
+    option,
+    optional,
+)
+from thorndike.engine.spaces import Spaces
+from thorndike.errors import InputError
+from thorndike.values.choices import Values
+from thorndike.values.table import new_table
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a learner is built for."""
+
+    spaces: Spaces
+    seed: int
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        """For random initial values."""
+        return np.random.default_rng(stream_seed(self.seed, "initial values"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agent(Settings, ABC):
+    name: ClassVar[str] = ""
+    """What the command calls it."""
+
+    gamma: float = option(Unset(0.99), "The discount for each step.", fraction)
+
+    @abstractmethod
+    def build(self, setup: Setup) -> Learner:
+        """A learner that has seen nothing."""
+
+    def with_gamma(self, gamma: float | None) -> Self:
+        """This agent at `gamma`, unless it was given another."""
+        if gamma is None:
+            return self
+        if not isinstance(self.gamma, Unset) and gamma != self.gamma:
+            raise InputError(
+                f"gamma is {gamma}, but the agent's is {self.gamma}. Give it only once."
+            )
+        return dataclasses.replace(self, gamma=gamma)
+
+
+def _initial(name: str, value: Any) -> Any:
+    if isinstance(value, str) and value != "random":
+        raise InputError(f"{name} must be a number or 'random', not {value!r}.")
+    return value if isinstance(value, str) else number()(name, value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueAgent(Agent):
+    """An agent that learns action values by steps, and explores around them."""
+
+    alpha: float | Schedule = option(0.1, "The step size.", rate(number(0, 1, above=True)))
+    epsilon: float | Schedule = option(Unset(0.1), "The chance of a random action.", epsilon_rate)
+    exploration: Exploration | None = option(
+        None,
+        "An exploration rule, in place of epsilon.",
+        optional(instance(Exploration, "Softmax(0.5)")),
+    )
+    initial: float | str = option(
+        0.0, "The first values: a number, or 'random' for small ones.", _initial
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.exploration and self.epsilon != ValueAgent.epsilon:
+            raise InputError("Give epsilon or exploration, not both.")
+
+    def build_values(self, setup: Setup) -> Values:
+        return new_table(setup.spaces, self.initial, setup.generator)
+
+    def build_chooser(self, setup: Setup) -> Chooser:
+        return (self.exploration or EpsilonGreedy(self.epsilon)).build(setup.spaces)
+
+    def build_alpha(self, setup: Setup) -> Rate:
+        return build_rate(self.alpha, setup.spaces)

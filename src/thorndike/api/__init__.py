@@ -1,0 +1,1 @@
+"""The public functions: turn names and files into objects, and hand them down."""

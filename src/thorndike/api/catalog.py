@@ -1,0 +1,56 @@
+"""What the library offers, with options and their defaults."""
+
+import dataclasses
+import inspect
+from typing import Any
+
+from thorndike.agents.agent import Agent
+from thorndike.agents.catalog import AGENTS
+from thorndike.api.problems import spelled_alike
+from thorndike.engine.settings import Settings
+from thorndike.errors import InputError, suggestion
+from thorndike.problems.catalog import PROBLEMS
+from thorndike.problems.grid import GridRules
+
+
+def catalog(name: str | None = None) -> dict[str, dict[str, Any]]:
+    """Agents, the settings that they take, and problems; or just the one called `name`."""
+    settings = {
+        key: cls
+        for key, cls in Settings.library.items()
+        if not (issubclass(cls, Agent) or inspect.isabstract(cls) or cls.is_internal)
+    }
+    kinds: dict[str, dict[str, Any]] = {
+        "agents": AGENTS,
+        "settings": settings,
+        "problems": PROBLEMS,
+    }
+    if name:
+        known = [key for makers in kinds.values() for key in makers]
+        if not (key := spelled_alike(name, known)):
+            raise InputError(
+                f"Nothing is called {name!r}.{suggestion(name, known)} `thorndike list` shows all."
+            )
+        kinds = {kind: {key: makers[key]} for kind, makers in kinds.items() if key in makers}
+    return {
+        kind: {key: _entry(maker, bool(name)) for key, maker in makers.items()}
+        for kind, makers in kinds.items()
+    }
+
+
+def _entry(maker: Any, in_full: bool) -> dict[str, Any]:
+    fields = dataclasses.fields(maker) if dataclasses.is_dataclass(maker) else ()
+    meanings = {field.name: field.metadata.get("meaning", "") for field in fields}
+    options = {}
+    for name, parameter in inspect.signature(maker).parameters.items():
+        if parameter.kind != parameter.VAR_KEYWORD:
+            default = None if parameter.default is parameter.empty else parameter.default
+            default = repr(default) if isinstance(default, Settings) else default
+            options[name] = {"default": default, "meaning": meanings.get(name, "")}
+        elif in_full:  # Grids take the rules of a grid too.
+            rules = maker().rules
+            options |= {
+                f.name: {"default": getattr(rules, f.name), "meaning": f.metadata["meaning"]}
+                for f in dataclasses.fields(GridRules)
+            }
+    return {"about": (inspect.getdoc(maker) or "").partition("\n")[0], "options": options}

@@ -1,0 +1,128 @@
+"""From whatever a user calls a problem to a `Problem`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from thorndike.engine.parts import Part
+from thorndike.engine.settings import optional, whole, with_options
+from thorndike.errors import InputError, suggestion
+from thorndike.mdp.model import Model
+from thorndike.problems.catalog import PROBLEMS
+from thorndike.problems.grid import Grid
+from thorndike.problems.model_problem import ModelProblem
+from thorndike.problems.own_problem import OwnProblem
+from thorndike.problems.problem import Problem
+
+
+def problem(
+    source: Any, /, *, time_limit: int | None = None, start: Any = None, **options: Any
+) -> Problem:
+    """A built-in name, a Gymnasium id or instance, a file, a data frame, a `Model` or a part.
+
+    `options` go to the built-in, to `gymnasium.make` or to the grid. `start` is for models.
+    """
+    time_limit = optional(whole(1))("time_limit", time_limit)
+    if isinstance(source, str | os.PathLike):
+        found = _named(source, time_limit, options)
+    elif options:
+        raise InputError(
+            f"Options such as {next(iter(options))!r} go with a name or a file. "
+            "Set them when making this problem."
+        )
+    else:
+        found = _given(source)
+    if start is not None:
+        found = _restarted(found, start)
+    return found.with_time_limit(time_limit) if time_limit else found
+
+
+def env(source: Any, /, **options: Any) -> Any:
+    """Any problem as a Gymnasium environment."""
+    from thorndike.problems.gym_face import ProblemEnv
+    from thorndike.problems.gym_problem import SteppedProblem
+
+    found = problem(source, **options)
+    return found.env if isinstance(found, SteppedProblem) else ProblemEnv(found)
+
+
+def spelled_alike(name: str, known: Any) -> str | None:
+    """The known name that differs from `name` at most in case, hyphens, underscores and spaces."""
+    squeezed = str.maketrans("", "", "-_ ")
+    return next(
+        (k for k in known if k.translate(squeezed).lower() == name.translate(squeezed).lower()),
+        None,
+    )
+
+
+def _named(source: Any, time_limit: int | None, options: dict[str, Any]) -> Problem:
+    if isinstance(source, str) and "\n" in source:
+        return Grid(source, **options)
+    if isinstance(source, str) and (name := spelled_alike(source, PROBLEMS)):
+        return with_options(PROBLEMS[name], **options)
+    if not isinstance(source, str) or Path(source).suffix or Path(source[:255]).exists():
+        return _from_file(Path(source), options)
+    import gymnasium as gym
+
+    if ":" not in source and not {source, f"{source}-v0", f"{source}-v1"} & gym.registry.keys():
+        near = suggestion(source, [*PROBLEMS, *gym.registry])
+        raise InputError(
+            f"{source!r} is no built-in problem, Gymnasium id or file.{near} `thorndike list` "
+            "shows the built-ins."
+        )
+    options = {"max_episode_steps": time_limit} | options
+    try:
+        return _given(gym.make(source, **options))
+    except (gym.error.Error, TypeError, ImportError, KeyError) as error:
+        raise InputError(f"Gymnasium cannot make {source}: {error}") from error
+
+
+def _from_file(path: Path, options: dict[str, Any]) -> Problem:
+    from thorndike.files.cells import read_sheets  # Slow: imports pandas.
+    from thorndike.mdp.model_file import is_model, read_model
+
+    if not is_model(sheets := read_sheets(path)):
+        return Grid(sheets[0], name=path.name, **options)
+    if options:
+        raise InputError(
+            f"A model file has no option {next(iter(options))!r}. "
+            "Its options are start and time_limit."
+        )
+    return ModelProblem(read_model(sheets), path.name)
+
+
+def _given(source: Any) -> Problem:
+    if isinstance(source, Problem):
+        return source
+    if isinstance(source, Model):
+        return ModelProblem(source)
+    if isinstance(source, Part):
+        return OwnProblem(source)
+    if (pandas := sys.modules.get("pandas")) and isinstance(source, pandas.DataFrame):
+        from thorndike.mdp.model_file import read_model
+
+        return ModelProblem(read_model(source))
+    if (gym := sys.modules.get("gymnasium")) and isinstance(source, gym.Env):
+        from thorndike.problems.gym_problem import gym_problem
+
+        return gym_problem(source)
+    if isinstance(source, type):
+        raise InputError(f"{source.__name__} is a class. Give an instance: {source.__name__}(...).")
+    if hasattr(source, "step"):
+        raise InputError(
+            f"{type(source).__name__} must be a Gymnasium environment, or a NamedTuple marked "
+            "@td.part."
+        )
+    raise InputError(
+        f"{source!r:.60} is not a problem. "
+        "Give a name, a file, a Gymnasium environment, a td.Model, a td.Grid or a part."
+    )
+
+
+def _restarted(found: Problem, start: Any) -> Problem:
+    if not isinstance(found, ModelProblem | Grid):
+        raise InputError(f"The start of {found.name} cannot be changed. Leave start out.")
+    moved = ModelProblem(found.model.starting_at(start), found.name, found.panels)
+    moved.time_limit = found.time_limit
+    return moved

@@ -1,0 +1,1 @@
+"""The `thorndike` command: parse, call the library, print."""

@@ -1,0 +1,29 @@
+"""The entry point. Commands import the library only when they run, which keeps help quick."""
+
+import sys
+
+import typer
+
+from thorndike.cli import listing, solve, train
+from thorndike.cli.output import complain
+from thorndike.errors import InputError
+
+app = typer.Typer(
+    help="Learn or solve a decision problem, and see how far the result is from the best possible.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(train.train)
+app.command()(solve.solve)
+app.command("list")(listing.listing)
+
+
+def main() -> None:
+    try:
+        app(prog_name="thorndike")
+    except InputError as error:
+        complain(f"Error: {error}")
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Parts, their compilation, randomness and the contracts between them."""

@@ -1,0 +1,131 @@
+"""Entry points: functions compiled for exact argument types, and kept on disk."""
+
+import contextlib
+import functools
+import hashlib
+import re
+import time
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from thorndike.engine.parts import is_ours
+from thorndike.engine.tree import part_classes
+from thorndike.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_LIBRARY = Path(__file__).parents[1]
+_entry_points: dict[Hashable, Any] = {}
+_STALE_AFTER_SECONDS = 3600  # Long enough for a process that runs the older source to load it.
+
+
+def compiled(function: F, *examples: Any) -> F:
+    """`function` for exactly the types of `examples`. It releases the GIL and checks no types.
+
+    Bind it once, keep it private, and validate in a wrapper.
+    """
+    if numba.config.DISABLE_JIT:
+        return np.errstate(all="ignore")(function)
+    key = function, _shape_of(examples)
+    if key not in _entry_points:
+        # Not the dispatcher: it tells named tuples apart by name only, and costs 2 µs a call.
+        signature = tuple(map(numba.typeof, examples))
+        _entry_points[key] = _dispatcher(function, signature).get_overload(signature)
+    return cast(F, _entry_points[key])
+
+
+def _shape_of(value: Any) -> Any:
+    """All that decides the Numba type of `value`, found twenty times faster than that type."""
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    if isinstance(value, tuple):
+        return type(value), *map(_shape_of, value)
+    if isinstance(value, int):
+        return type(value), value < 2**63
+    return value if isinstance(value, numba.types.Type) else type(value)
+
+
+def kernel(function: F) -> F:
+    """Decorate a function that Python calls seldom: each call finds the code for its types."""
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(function, *arguments)(*arguments)
+
+    return cast(F, call)
+
+
+def return_type(function: Callable[..., Any], *examples: Any) -> Any:
+    """The Numba type of what `function` returns for such arguments."""
+    signature = tuple(map(numba.typeof, examples))
+    return _dispatcher(function, signature).overloads[signature].signature.return_type
+
+
+@functools.cache
+def _dispatcher(function: FunctionType, signature: tuple[Any, ...]) -> Any:
+    classes = [cls for kind in signature for cls in part_classes(kind)]
+    trusted = all(map(is_ours, [function, *classes]))
+    # Numba names cache files after the function. One name for each signature and version of the
+    # source means no stale code, and no two processes writing different entries to one index.
+    copy = FunctionType(function.__code__, function.__globals__, function.__name__)
+    copy.__qualname__ = f"{function.__name__}_{_source_digest()}_{_digest((signature, classes))}"
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
+    if trusted:
+        with contextlib.suppress(RuntimeError):  # Raised when no folder at all is writable.
+            dispatcher.enable_caching()
+    try:
+        with contextlib.suppress(OSError):  # A full disk loses the cache entry, not the code.
+            dispatcher.compile(signature)
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        if trusted:
+            raise
+        raise InputError(_explain(error, classes)) from None
+    if dispatcher.stats.cache_path and dispatcher.stats.cache_misses:
+        _prune(Path(dispatcher.stats.cache_path))
+    return dispatcher
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _source_digest() -> str:
+    sources = [path.read_bytes() for path in sorted(_LIBRARY.rglob("*.py"))]
+    return _digest((hashlib.sha256(b"".join(sources)).digest(), numba.config.BOUNDSCHECK))
+
+
+def _prune(folder: Path) -> None:
+    for path in folder.glob("*.nb[ic]"):
+        with contextlib.suppress(OSError):
+            is_old = time.time() - path.stat().st_mtime > _STALE_AFTER_SECONDS
+            if is_old and _source_digest() not in path.name:
+                path.unlink()
+
+
+def _explain(error: Exception, classes: list[type]) -> str:
+    """The innermost cause and its line, out of Numba's pages of nested candidates."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    failures = [i for i, line in enumerate(lines) if "Failed in nopython mode" in line]
+    raised = [i for i, line in enumerate(lines) if "raised a specific error" in line]
+    start = max([-1, *failures, *raised]) + 1
+    cause = lines[start].removesuffix(":")
+    if cause.startswith("No implementation of function"):
+        cause = "No implementation of " + lines[start + 1].removeprefix(">>> ")
+    places = re.findall(r'File "(.+?)", line (\d+):', "\n".join(lines[start:]))
+    theirs = [(f, n) for f, n in places if not Path(f).resolve().is_relative_to(_LIBRARY.parent)]
+    where = f" at {theirs[0][0]}, line {theirs[0][1]}" if theirs else ""
+    names = " or ".join(dict.fromkeys(cls.__name__ for cls in classes if not is_ours(cls)))
+    return (
+        f"{names or 'Your code'} does not compile{where}: {cause[:300]}\n"
+        "Methods of a part may use numbers, NumPy arrays, tuples, other parts and functions marked "
+        "@td.inline. Set NUMBA_DISABLE_JIT=1 to run them as plain Python."
+    )

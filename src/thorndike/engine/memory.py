@@ -1,0 +1,45 @@
+"""Tables that are refused, quickly and clearly, when they cannot fit in memory."""
+
+import math
+from typing import Any
+
+import numpy as np
+import psutil
+
+from thorndike.errors import InputError
+
+_LARGEST_SHARE = 0.25  # A run keeps a copy or two of its largest table.
+
+
+def require_room(size: int, what: str) -> None:
+    """Refuse `size` bytes for `what` if they are over a quarter of this machine's memory."""
+    if size > 2**26 and size > (limit := _LARGEST_SHARE * psutil.virtual_memory().total):
+        raise InputError(
+            f"{what} would take {size / 1e9:,.1f} GB, and the limit on this machine is "
+            f"{limit / 1e9:,.1f} GB, a quarter of its memory. Use fewer states or actions."
+        )
+
+
+def zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> np.ndarray:
+    what = "A table of " + " by ".join(f"{length:,}" for length in shape)
+    require_room(math.prod(shape) * np.dtype(dtype).itemsize, what)
+    try:
+        return np.zeros(shape, dtype)
+    except MemoryError:
+        raise InputError(
+            f"{what} does not fit in free memory. Use fewer states or actions."
+        ) from None
+
+
+def enlarged(array: np.ndarray, length: int) -> np.ndarray:
+    """A copy of `array` with zeros added to make `length` rows."""
+    larger = zeros((length, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def frozen(array: Any, dtype: Any = None) -> np.ndarray:
+    """A read-only, contiguous view. Runs share such arrays, and saves leave them out."""
+    view: np.ndarray = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view

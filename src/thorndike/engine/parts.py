@@ -1,0 +1,127 @@
+"""Parts: named tuples whose plain Python methods also run in compiled code."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar, cast
+
+from numba import types
+from numba.core.cgutils import unpack_tuple
+from numba.core.registry import cpu_target
+from numba.extending import (
+    intrinsic,
+    models,
+    overload_method,
+    register_jitable,
+    register_model,
+    typeof_impl,
+)
+
+from thorndike.errors import InputError
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+INLINE = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
+
+
+class PartClass(type):
+    """The class of part classes, by which Numba knows a call that builds a part."""
+
+
+class Part(metaclass=PartClass):
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        return True  # A tuple without fields would be false.
+
+
+def part(cls: type[T]) -> type[T]:
+    """Make a `NamedTuple` of arrays, scalars and other parts usable in compiled code."""
+    if not (issubclass(cls, tuple) and hasattr(cls, "_fields")):
+        raise InputError(f"@part needs a NamedTuple: write `class {cls.__name__}(NamedTuple)`.")
+    names = {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
+    made = PartClass(cls.__name__, (Part, cls), {**names, "__slots__": ()})
+    _numba_class(made)
+    return cast(type[T], made)
+
+
+def inline(function: F) -> F:
+    """Make a plain function callable from the methods of parts."""
+    options = {**INLINE, "boundscheck": not is_ours(function)}
+    return cast(F, register_jitable(**options)(function))
+
+
+def is_ours(definition: Any) -> bool:
+    """Whether a class or function belongs to the library, and so is trusted and cached."""
+    return str(definition.__module__).startswith("thorndike.")
+
+
+def methods_of(cls: type) -> Iterator[tuple[str, Callable[..., Any]]]:
+    for name, method in inspect.getmembers(cls, inspect.isfunction):
+        if not name.startswith("__") and name not in ("_asdict", "_replace"):
+            yield name, method
+
+
+class PartType(types.NamedTuple):  # type: ignore[misc]
+    """Numba's type for a part. Each class has a subclass, so its methods bind to it alone."""
+
+    def __bool__(self) -> bool:
+        return True  # Numba would take a part without fields for "no type".
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _numba_type, (self.instance_class, self.types)
+
+
+@functools.cache
+def _numba_class(cls: type) -> type:
+    numba_class = type(f"{cls.__name__}Type", (PartType,), {})
+    register_model(numba_class)(models.TupleModel)
+    options = {**INLINE, "boundscheck": not is_ours(cls)}
+    for name, method in methods_of(cls):
+        overload_method(numba_class, name, strict=False, jit_options=options)(_choosing(method))
+    return numba_class
+
+
+def _choosing(method: Callable[..., Any]) -> Callable[..., Any]:
+    return functools.wraps(method)(lambda *_, **__: method)
+
+
+def _numba_type(cls: type, fields: Any) -> Any:
+    return _numba_class(cls)([types.unliteral(field) for field in fields], cls)
+
+
+def _type_of_part(value: Any, context: Any) -> Any:
+    fields = [typeof_impl(field, context) for field in value]
+    for name, field, kind in zip(value._fields, value, fields, strict=True):
+        if kind is None:
+            raise InputError(
+                f"{type(value).__name__}.{name} is a {type(field).__name__}, which compiled code "
+                "cannot hold. Use a number, a NumPy array, a tuple or another part."
+            )
+    return _numba_type(type(value), fields)
+
+
+@functools.cache
+def _constructor(cls: Any) -> Any:
+    def construct(_: Any, *fields: Any) -> Any:
+        kind = _numba_type(cls, fields)
+
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            built = context.make_tuple(builder, kind, unpack_tuple(builder, arguments[0]))
+            context.nrt.incref(builder, kind, built)
+            return built
+
+        return kind(types.StarArgTuple.from_types(kind.types)), generate
+
+    return intrinsic(construct)
+
+
+def _type_of_part_class(cls: type, _: Any) -> Any:
+    constructor = _constructor(cls)
+    cpu_target.typing_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(constructor)
+
+
+typeof_impl.register(Part, _type_of_part)
+typeof_impl.register(PartClass, _type_of_part_class)

@@ -1,0 +1,62 @@
+"""Parts laid out in memory once, so that a compiled call takes an address and unpacks nothing."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic, overload
+
+from thorndike.engine.compile import kernel
+from thorndike.engine.parts import INLINE
+from thorndike.engine.tree import without_counts
+
+
+class Pinned:
+    """Pass `address` and `kind` to an entry point, which calls `unpin`.
+
+    Keep this alive meanwhile.
+    """
+
+    def __init__(self, root: Any) -> None:
+        self.root = self.address = root
+        self.kind = None
+        if not numba.config.DISABLE_JIT:
+            self.kind, context = numba.typeof(root), cpu_target.target_context
+            size = context.get_abi_sizeof(context.get_value_type(self.kind))
+            self._memory = np.zeros(size // 8 + 1, np.int64)
+            self.address = self._memory.ctypes.data
+            _pin(root, self.address)
+
+
+def unpin(address: Any, kind: Any) -> Any:
+    return address
+
+
+def _type_load(_: Any, address: Any, kind: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer_type = context.get_value_type(kind.instance_type).as_pointer()
+        root = builder.load(builder.inttoptr(values[0], pointer_type))
+        return without_counts(context, builder, kind.instance_type, root)
+
+    return kind.instance_type(address, kind), generate
+
+
+def _type_store(_: Any, root: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[0], builder.inttoptr(values[1], values[0].type.as_pointer()))
+        return context.get_dummy_value()
+
+    return types.none(root, address), generate
+
+
+_load, _store = intrinsic(_type_load), intrinsic(_type_store)
+overload(unpin, jit_options=INLINE, strict=False)(
+    lambda address, kind: lambda address, kind: _load(address, kind)
+)
+
+
+@kernel
+def _pin(root: Any, address: int) -> None:
+    _store(root, address)

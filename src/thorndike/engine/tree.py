@@ -1,0 +1,167 @@
+"""Walks over a part and everything inside it, from Python and from compiled code."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import types
+from numba.core.cgutils import false_bit, unpack_tuple
+from numba.extending import intrinsic, overload
+
+from thorndike.engine.parts import INLINE, Part, PartType
+from thorndike.errors import InputError
+
+T = TypeVar("T")
+
+
+def walk(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """`value` and all that it holds, innermost first, each with its dotted path."""
+    for name, field in _fields(value):
+        yield from walk(field, f"{path}.{name}" if path else name)
+    yield path, value
+
+
+def rebuilt(value: T, change: Callable[[str, Any], Any], path: str = "") -> T:
+    """A copy in which `change(path, field)` replaces every field, innermost first."""
+    if isinstance(value, tuple):
+        fields = [rebuilt(f, change, f"{path}.{n}" if path else n) for n, f in _fields(value)]
+        return cast(T, change(path, getattr(type(value), "_make", tuple)(fields)))
+    return cast(T, change(path, value))
+
+
+def _fields(value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, tuple):
+        names = getattr(value, "_fields", None) or map(str, range(len(value)))
+        yield from zip(names, value, strict=True)
+
+
+def arrays_of(root: Any) -> dict[str, np.ndarray]:
+    """Everything about `root` that can change: its writable arrays, each under its first path."""
+    found: dict[int, tuple[str, np.ndarray]] = {}
+    for path, field in walk(root):
+        if isinstance(field, np.ndarray) and field.flags.writeable:
+            found.setdefault(id(field), (path, field))
+    return dict(found.values())
+
+
+def restored(root: T, arrays: Mapping[str, np.ndarray]) -> T:
+    """`root` holding copies of `arrays`, which came from `arrays_of` and may have grown."""
+    copies = {}
+    for path, fresh in arrays_of(root).items():
+        saved = arrays.get(path)
+        if saved is None or (saved.dtype, saved.shape[1:]) != (fresh.dtype, fresh.shape[1:]):
+            raise InputError(f"The saved {path} does not fit this problem and agent.")
+        if saved.shape < fresh.shape:
+            raise InputError(f"The saved {path} is too small for this problem and agent.")
+        copies[id(fresh)] = saved.copy()
+    return rebuilt(root, lambda _, field: copies.get(id(field), field))
+
+
+def coerced(root: T) -> T:
+    """`root` with floats in the fields annotated `float`: an int there would change results."""
+
+    def coerce(_: str, value: Any) -> Any:
+        if not isinstance(value, Part):
+            return value
+        hints = next(c.__annotations__ for c in type(value).__mro__ if "_fields" in vars(c))
+        floats = [
+            n for n, h in hints.items() if getattr(h, "__forward_arg__", h) in (float, "float")
+        ]
+        return value._replace(**{n: float(getattr(value, n)) for n in floats})  # type: ignore[attr-defined]
+
+    return rebuilt(root, coerce)
+
+
+def serviced(root: T) -> T:
+    """`root` after each part that `needs_service()` has replaced itself by its `service()`."""
+
+    def serve(_: str, value: Any) -> Any:
+        return value.service() if _has(value, "needs_service") and value.needs_service() else value
+
+    return rebuilt(root, serve)
+
+
+def _has(value: Any, hook: str) -> bool:
+    return isinstance(value, Part) and callable(getattr(type(value), hook, None))
+
+
+def notify(root: Any, hook: str, arguments: tuple[Any, ...]) -> bool:
+    """Call the method `hook` of each part in `root` that has one. True if any returns true.
+
+    Compiled, the search is done once, by type: parts without the hook cost nothing.
+    """
+    answers = [getattr(p, hook)(*arguments) for _, p in walk(root) if _has(p, hook)]
+    return any(answers)
+
+
+def _typed_walk(kind: Any, path: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], Any]]:
+    if isinstance(kind, types.BaseTuple):
+        for index, field in enumerate(kind):
+            yield from _typed_walk(field, (*path, index))
+    yield path, kind
+
+
+def part_classes(kind: Any) -> list[type]:
+    """The classes of the named tuples inside a Numba type."""
+    kind = kind.instance_type if isinstance(kind, types.TypeRef) else kind
+    return [k.instance_class for _, k in _typed_walk(kind) if isinstance(k, types.BaseNamedTuple)]
+
+
+def _type_notify(typing: Any, root: Any, hook: Any, arguments: Any) -> Any:
+    if not isinstance(hook, types.StringLiteral):
+        return None
+    calls = []
+    for path, kind in _typed_walk(root):
+        name = hook.literal_value
+        if isinstance(kind, PartType) and callable(getattr(kind.instance_class, name, None)):
+            method = typing.resolve_getattr(kind, name)
+            calls.append((path, method, method.get_call_type(typing, tuple(arguments), {})))
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        answer = false_bit
+        for path, method, signature in calls:
+            receiver = builder.extract_value(values[0], path) if path else values[0]
+            call = context.get_function(method, signature)
+            result = call(builder, [receiver, *unpack_tuple(builder, values[2], len(arguments))])
+            if isinstance(signature.return_type, types.Boolean):
+                answer = builder.or_(answer, result)
+        return answer
+
+    return types.boolean(root, hook, arguments), generate
+
+
+def _overload_notify(root: Any, hook: Any, arguments: Any) -> Any:
+    return lambda root, hook, arguments: _notify(root, hook, arguments)
+
+
+_notify = intrinsic(prefer_literal=True)(_type_notify)
+overload(notify, jit_options=INLINE, prefer_literal=True, strict=False)(_overload_notify)
+
+
+def borrow(root: T) -> T:
+    """`root` without reference counts, which would cost a loop 10x.
+
+    For an entry point's arguments only: never store or return the result.
+    """
+    return root
+
+
+def without_counts(context: Any, builder: Any, root: Any, value: Any) -> Any:
+    """Emit code that disowns the arrays in `value`, whose Numba type is `root`."""
+    for path, kind in _typed_walk(root):
+        if isinstance(kind, types.Array):
+            array = context.make_array(kind)(context, builder, builder.extract_value(value, path))
+            array.meminfo = array.meminfo.type(None)
+            value = builder.insert_value(value, array._getvalue(), path)
+    context.nrt.incref(builder, root, value)  # Other counted fields are returned owned.
+    return value
+
+
+def _type_borrow(_: Any, root: Any) -> Any:
+    return root(root), lambda context, builder, _, values: without_counts(
+        context, builder, root, values[0]
+    )
+
+
+_borrow = intrinsic(_type_borrow)
+overload(borrow, jit_options=INLINE, strict=False)(lambda root: lambda root: _borrow(root))

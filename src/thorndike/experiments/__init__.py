@@ -1,0 +1,1 @@
+"""The interaction loop, training runs and saved runs."""

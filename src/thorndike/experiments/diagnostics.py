@@ -1,0 +1,76 @@
+"""Plain words on what went wrong in a run, or is unfinished, each with its remedy."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from thorndike.experiments.run_record import RunRecord
+
+_CLOSE_ENOUGH = 0.95
+_EXPLORE = "Explore more: optimistic initial values, a larger epsilon, or more steps."
+_LONGER = "Train for longer: give more steps, or resume the saved run."
+
+
+def diagnose(run: RunRecord) -> list[str]:
+    found = [*run.summary.notes, *_time_limit(run)]
+    if not run.summary.rewards_seen:
+        return [
+            f"No reward was ever seen in {run.steps:,} steps, so nothing was learned. {_EXPLORE}",
+            *found,
+        ]
+    if run.summary.tolerance and run.summary.stopped != "tolerance":
+        found.append(
+            f"Q had not settled to within {run.summary.tolerance:g} when the run stopped. "
+            "With random "
+            "outcomes it settles only if alpha falls: use alpha=ByVisits(), or a larger tolerance."
+        )
+    return [*found, *(_exact_progress(run) if run.shares is not None else _sampled_progress(run))]
+
+
+def _time_limit(run: RunRecord) -> Iterator[str]:
+    summary, recent = run.summary, run.episode_log[run.episodes // 2 :]
+    if summary.can_end is False:
+        return
+    limit = (
+        f"The time limit of {summary.time_limit:,} steps" if summary.time_limit else "A time limit"
+    )
+    remedy = "Raise it (time_limit), unless episodes are meant to stop there."
+    if run.exact and (cut_off := run.exact.optimal_cut_off or 0.0) > 0.5:
+        yield (
+            f"{limit} cuts most episodes off: even the best policy would hit it in {cut_off:.0%}. "
+            f"{remedy}"
+        )
+    elif len(recent) and (cut_off := 1 - recent["terminated"].mean()) > 0.5:
+        yield f"{limit} cuts most episodes off: {cut_off:.0%} of the recent ones. {remedy}"
+    elif not run.episodes and summary.can_end:
+        yield f"No episode finished in {run.steps:,} steps. {_LONGER}"
+
+
+def _exact_progress(run: RunRecord) -> Iterator[str]:
+    shares = run.shares
+    assert shares is not None
+    if shares[-1] >= _CLOSE_ENOUGH:
+        return
+    middle, late = np.array_split(np.maximum(shares, -1e9), 3)[1:]
+    if len(late) < 2 or np.median(late) > middle.max() or late[-1] > shares[:-1].max() + 0.01:
+        yield f"The policy is still improving. {_LONGER}"
+    elif shares.max() >= _CLOSE_ENOUGH:
+        yield (
+            "The policy was better earlier, and keeps changing. "
+            "Lower alpha, or use alpha=ByVisits()."
+        )
+    else:
+        yield f"The policy is well short of the best, and has not been improving. {_EXPLORE}"
+
+
+def _sampled_progress(run: RunRecord) -> Iterator[str]:
+    if run.exact:
+        yield (
+            "At gamma 1 the best total is unbounded, so there is no optimum to compare with. "
+            "Lower gamma."
+        )
+    before, last = np.array_split(run.returns, 5)[3:]
+    if len(last) >= 10:
+        error = np.sqrt(before.var() / len(before) + last.var() / len(last))
+        if last.mean() - before.mean() > 3 * error + 1e-9 * abs(last.mean()):
+            yield f"Returns are still improving. {_LONGER}"

@@ -1,0 +1,70 @@
+"""Two ways to advance one interaction: wholly compiled, or with Python stepping the world."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from thorndike.engine.compile import compiled
+from thorndike.engine.parts import Part
+from thorndike.engine.spaces import Spaces
+from thorndike.engine.tree import serviced
+from thorndike.experiments.faults import blaming_own_parts, raise_any_fault
+from thorndike.experiments.interaction import PAUSED, Interaction, run_steps
+from thorndike.experiments.stepper import Remote
+
+
+class Driver(Protocol):
+    interaction: Interaction
+
+    def advance(self, steps: int, episodes: int) -> None:
+        """Take at most so many steps, and finish at most so many episodes."""
+
+    def bookmark(self) -> Any:
+        """What a later driver needs besides the interaction's arrays, as JSON can hold it."""
+
+
+class CompiledDriver:
+    def __init__(self, interaction: Interaction, spaces: Spaces) -> None:
+        self.interaction, self._spaces = interaction, spaces
+        self._run = compiled(run_steps, interaction, 1)
+
+    def advance(self, steps: int, episodes: int) -> None:
+        with blaming_own_parts(self.interaction):
+            self._run(self.interaction, steps)  # The log pauses it at the wanted episode.
+        raise_any_fault(self.interaction, self._spaces)
+        if self.interaction.position[0]["status"] == PAUSED and self.interaction.agent.is_waiting():
+            self.interaction = serviced(self.interaction)
+            self._run = compiled(run_steps, self.interaction, 1)
+
+    def bookmark(self) -> None:
+        return None
+
+
+class SteppingDriver(Remote):
+    def __init__(self, interaction: Interaction, spaces: Spaces, world: Any, bookmark: Any) -> None:
+        self._world, self.lost_episode = world, False
+        if bookmark:
+            state, at = world.replay(bookmark, interaction.random), interaction.position[0]
+            if at["age"] and not np.array_equal(
+                np.ravel(state), np.ravel(interaction.states.held(0))
+            ):
+                at["age"], at["total"], self.lost_episode = 0, 0.0, True
+        super().__init__(interaction, spaces)
+
+    def advance(self, steps: int, episodes: int) -> None:
+        world, at = self._world, self.interaction.position[0]
+        action: int | None = int(at["action"]) if at["age"] else None
+        for _ in range(steps):
+            if action is None:
+                action = self.start(world.reset(self.interaction.random), world.legal)
+            state, reward, terminated, truncated = world.step(action)
+            action = self.step(state, reward, terminated, truncated, world.legal)
+            if action is None and not (episodes := episodes - 1):
+                return
+
+    def bookmark(self) -> Any:
+        return self._world.bookmark()
+
+
+def is_compiled(world: Any) -> bool:
+    return isinstance(world, Part)

@@ -1,0 +1,82 @@
+"""Runs on disk."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+import numpy as np
+
+from thorndike.engine.names import names_from_json
+from thorndike.experiments.episode_log import EPISODE
+from thorndike.experiments.run_record import Checkpoint, RunRecord, Summary
+from thorndike.experiments.scores import Exact, SavedScores
+from thorndike.files.archive import damaged, read_archive, write_archive
+from thorndike.files.atomic import PathLike
+from thorndike.problems.problem import Panel
+
+KIND = "run"
+_ARRAYS = "q", "visits", "episode_log", "policy_steps", "policies"
+_CHECKPOINT = "checkpoint/"
+
+
+def write_run(run: RunRecord, path: PathLike, score: bool) -> None:
+    arrays = {name: getattr(run, name) for name in _ARRAYS}
+    arrays |= {_CHECKPOINT + name: array for name, array in run.checkpoint.arrays.items()}
+    record = {
+        "summary": asdict(run.summary),
+        "states": run.states.to_json(),
+        "actions": run.actions.to_json(),
+        "checkpoint": run.checkpoint.record,
+        "panels": [
+            _split(panel, f"panel{n}/", arrays) for n, panel in enumerate(run.source.panels)
+        ],
+        "exact": _split(run.exact, "exact/", arrays) if score and run.exact else None,
+    }
+    write_archive(path, KIND, record, arrays)
+
+
+def read_run(path: PathLike) -> dict[str, Any]:
+    """The fields of a run."""
+    record, arrays = read_archive(path, KIND)
+    try:
+        panels = [
+            Panel(**kept, **_under(f"panel{n}/", arrays)) for n, kept in enumerate(record["panels"])
+        ]
+        exact = Exact(**record["exact"], **_under("exact/", arrays)) if record["exact"] else None
+        run: dict[str, Any] = {
+            "summary": Summary(**record["summary"]),
+            "states": names_from_json(record["states"]),
+            "actions": names_from_json(record["actions"]),
+            "checkpoint": Checkpoint(record["checkpoint"], _under(_CHECKPOINT, arrays)),
+            "source": SavedScores(tuple(panels), exact),
+            **{name: arrays[name] for name in _ARRAYS},
+        }
+        _check_sizes(RunRecord(**run))
+    except (KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise damaged(path, KIND) from error
+    return run
+
+
+def _split(record: Any, prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    """The plain fields of a dataclass. Its arrays are added to `arrays`."""
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    arrays |= {
+        prefix + name: value for name, value in values.items() if isinstance(value, np.ndarray)
+    }
+    return {name: value for name, value in values.items() if not isinstance(value, np.ndarray)}
+
+
+def _under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    return {
+        name.removeprefix(prefix): array
+        for name, array in arrays.items()
+        if name.startswith(prefix)
+    }
+
+
+def _check_sizes(run: RunRecord) -> None:
+    states, actions = len(run.states), len(run.actions)
+    found = run.q.shape, run.visits.shape, run.policies.shape, run.episode_log.dtype
+    if found != ((states, actions), (states,), (len(run.policy_steps), states), EPISODE):
+        raise ValueError("the arrays do not fit together")
+    if not -1 <= run.policies.min() <= run.policies.max() < actions:
+        raise ValueError("a policy names no action")

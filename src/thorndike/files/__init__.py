@@ -1,0 +1,1 @@
+"""One table reader, one table writer and atomic saves."""

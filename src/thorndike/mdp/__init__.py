@@ -1,0 +1,1 @@
+"""The named sparse model, its solvers and exact scoring."""

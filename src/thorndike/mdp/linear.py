@@ -1,0 +1,98 @@
+"""Solving V = r + gamma P V directly."""
+
+import numpy as np
+from scipy import sparse
+
+from thorndike.engine.compile import kernel
+from thorndike.mdp.rows import Rows
+
+_KRYLOV_FROM = 1500
+
+
+class Envelope:
+    """Gaussian elimination within the band of a chain whose states lead to near neighbours.
+
+    I - gamma P is diagonally dominant, so it needs no pivoting.
+    """
+
+    def __init__(self, rows: Rows) -> None:
+        self.rows = rows
+        self.offsets = np.zeros(len(rows.first) + 1, np.int64)
+        self.cost = _measure(rows, self.offsets)
+        """At most this many multiplications."""
+
+    def solve(self) -> np.ndarray:
+        size = len(self.offsets) - 1
+        values = self.rows.reward.copy()
+        _eliminate(self.rows, self.offsets, np.empty(self.offsets[-1]), np.zeros(size), values)
+        return values
+
+
+@kernel
+def _measure(rows: Rows, offsets: np.ndarray) -> float:
+    reach, cost = 0, 0.0
+    for state in range(len(offsets) - 1):
+        lowest, reach = state, max(reach, state)
+        for entry in rows.entries(state):
+            lowest, reach = (
+                min(lowest, int(rows.column[entry])),
+                max(reach, int(rows.column[entry])),
+            )
+        offsets[state + 1] = offsets[state] + reach - state
+        cost += (state - lowest) + 4.0 * (reach - state) + offsets[state] - offsets[lowest]
+    return cost
+
+
+@kernel
+def _eliminate(
+    rows: Rows, offsets: np.ndarray, upper: np.ndarray, work: np.ndarray, values: np.ndarray
+) -> None:
+    """Write each state's value in terms of later states alone, then substitute from the last."""
+    one = np.uint64(1)
+    for state in range(len(values)):
+        lowest = state
+        for entry in rows.entries(state):
+            work[rows.column[entry]] += rows.gamma * rows.weight[entry]
+            lowest = min(lowest, int(rows.column[entry]))
+        for earlier in range(lowest, state):
+            weight, work[earlier] = work[earlier], 0.0
+            if weight:
+                values[state] += weight * values[earlier]
+                first, after = np.uint64(offsets[earlier]), np.uint64(earlier) + one
+                for k in range(np.uint64(offsets[earlier + 1]) - first):
+                    work[after + k] += weight * upper[first + k]
+        scale, work[state] = 1.0 / (1.0 - work[state]), 0.0
+        values[state] *= scale
+        first, after = np.uint64(offsets[state]), np.uint64(state) + one
+        for k in range(np.uint64(offsets[state + 1]) - first):
+            upper[first + k], work[after + k] = work[after + k] * scale, 0.0
+    for state in range(len(values) - 1, -1, -1):
+        first, after, total = np.uint64(offsets[state]), np.uint64(state) + one, values[state]
+        for k in range(np.uint64(offsets[state + 1]) - first):
+            total += upper[first + k] * values[after + k]
+        values[state] = total
+
+
+def solve_sparse(matrix: sparse.sparray, targets: np.ndarray) -> np.ndarray:
+    """Chains that mix fast suit a Krylov method and ruin a factorisation; slow ones the reverse."""
+    from scipy.sparse import linalg  # Slow to import, and seldom needed.
+
+    if len(targets) > _KRYLOV_FROM:
+        solution, size = np.zeros(len(targets)), np.abs(targets).max()
+        with np.errstate(all="ignore"):
+            for _ in range(3):
+                residual = targets - matrix @ solution
+                scale = np.abs(residual).max()
+                if scale <= 2e-15 * (size + np.abs(solution).max()):
+                    return solution
+                step, failed = linalg.bicgstab(matrix, residual / scale, rtol=1e-9, maxiter=300)
+                if failed:
+                    break
+                solution += scale * step
+    try:
+        factors = linalg.splu(sparse.csc_array(matrix))
+    except RuntimeError:  # Singular in floating point; callers refuse values that are not finite.
+        return np.full(len(targets), np.nan)
+    solution = factors.solve(targets)
+    refined: np.ndarray = solution + factors.solve(targets - matrix @ solution)
+    return refined

@@ -1,0 +1,185 @@
+"""A user's own rule for acting, and exactly what it loses against the best policy."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from thorndike.engine.names import ByName, Names
+from thorndike.engine.settings import fraction
+from thorndike.errors import InputError, suggestion
+from thorndike.mdp.criterion import at_start
+from thorndike.mdp.model import Model
+from thorndike.mdp.outcomes import SUM_TOLERANCE
+from thorndike.mdp.solution import Solution
+
+Entry = tuple[str, Any, Any, float]
+"""Where it was written, a state, an action and its chance."""
+
+_COLUMNS = {
+    "state": [],
+    "action": ["decision", "policy", "rule"],
+    "probability": ["prob", "chance"],
+}
+
+
+def rule_chances(rule: Any, model: Model) -> np.ndarray:
+    """The chance of each pair under a dict, function or table, or under "random".
+
+    The rule gives each state an action or {action: chance}. It may leave out states with no choice.
+    """
+    choices = np.diff(model.first_pair)
+    if isinstance(rule, str) and rule == "random":
+        return np.asarray(1.0 / choices[model.pair_state])
+    chances = np.zeros(len(model.action))
+    for place, state, action, chance in _entries(rule, model):
+        number = _number(model.states, state, f"{place}: {state!r} is not a state.")
+        first, last = model.first_pair[number : number + 2]
+        if first < last:
+            offered = model.action[first:last].tolist()
+            chosen = _number(model.actions, action, f"{place}: {action!r} is not an action.")
+            if chosen not in offered:
+                names = ", ".join(repr(model.actions[other]) for other in offered[:10])
+                raise InputError(
+                    f"{place}: state {state!r} has no action {action!r}. It has {names}."
+                )
+            chances[first + offered.index(chosen)] += fraction(f"{place}: a probability", chance)
+    totals = np.bincount(model.pair_state, chances, len(choices))
+    chances[model.first_pair[:-1][(choices == 1) & (totals == 0)]] = 1.0
+    totals[(choices <= 1) & (totals == 0)] = 1.0
+    for number in np.flatnonzero(np.abs(totals - 1) > SUM_TOLERANCE)[:1]:
+        state = model.states[number]
+        if totals[number]:
+            raise InputError(
+                f"The rule's chances in state {state!r} add up to {totals[number]:g}, not 1. "
+                "Give it one action, or chances that do."
+            )
+        raise InputError(
+            f"The rule has no action for state {state!r} ({(totals == 0).sum():,} missing in all). "
+            "Add one."
+        )
+    return np.asarray(chances / totals[model.pair_state])
+
+
+def _number(names: Names, name: Any, complaint: str) -> int:
+    try:
+        return names.number_as_written(name)
+    except KeyError:
+        raise InputError(complaint + suggestion(name, names[:10_000])) from None
+
+
+def _entries(rule: Any, model: Model) -> Iterator[Entry]:
+    if isinstance(rule, Mapping):
+        yield from _listed(rule.items())
+    elif callable(rule):
+        deciding = (model.states[number] for number in np.flatnonzero(model.has_actions).tolist())
+        yield from _listed((state, rule(state)) for state in deciding)
+    else:
+        yield from _tabled(rule)
+
+
+def _listed(choices: Any) -> Iterator[Entry]:
+    for state, choice in choices:
+        for action, chance in choice.items() if isinstance(choice, Mapping) else [(choice, 1.0)]:
+            if action is not None:
+                yield "The rule", state, action, chance
+
+
+def _tabled(source: Any) -> Iterator[Entry]:
+    from thorndike.files.table import read_table  # Slow: imports pandas.
+
+    table = read_table(source, _COLUMNS)
+    table.require("state", "action")
+    table = table.rows_with("action")
+    (states,), state_names = table.labels("state")
+    (actions,), action_names = table.labels("action")
+    has_chances = "probability" in table.columns
+    chances = table.numbers("probability")[0] if has_chances else np.ones(len(states))
+    for row, chance in enumerate(chances.tolist()):
+        yield table.place(row), state_names[states[row]], action_names[actions[row]], chance
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleScore:
+    """A rule, valued by the same criterion as `best`."""
+
+    best: Solution
+    chances: np.ndarray
+
+    @cached_property
+    def _achieved(self) -> np.ndarray:
+        return self.best.criterion.evaluate(self.best.model.bellman.mixed_chain(self.chances))
+
+    @property
+    def values(self) -> ByName:
+        return self.best.reported(self._achieved)
+
+    @property
+    def start_value(self) -> float:
+        return at_start(self.best.model, self.values.array)
+
+    @property
+    def loss(self) -> float:
+        """How much worse than the best policy, from the start."""
+        return at_start(self.best.model, self.losses.array)
+
+    @property
+    def losses(self) -> ByName:
+        """How much worse than the best policy, from each state."""
+        return self._beyond_rounding(self.best.achieved - self._achieved)
+
+    @property
+    def regrets(self) -> ByName:
+        """What the rule's choice in each state loses if it is made only once."""
+        model, used = self.best.model, self.chances > 0
+        weighted = self.chances[used] * self.best.regrets[used]
+        return self._beyond_rounding(
+            np.bincount(model.pair_state[used], weighted, len(model.states))
+        )
+
+    @property
+    def policy(self) -> ByName:
+        """The rule's likeliest action in each state."""
+        model = self.best.model
+        return ByName(
+            model.states, model.actions_of(model.bellman.best_pairs(self.chances)), model.actions
+        )
+
+    def mistakes(self, most: int | None = None) -> list[dict[str, Any]]:
+        """The states where the rule's choice is worse than the best, the costliest first."""
+        regrets, losses, policy = self.regrets, self.losses, self.policy
+        worst = np.argsort(-regrets.array, kind="stable")[: np.count_nonzero(regrets.array)][:most]
+        return [
+            {
+                "state": s,
+                "rule": policy[s],
+                "best": self.best.policy[s],
+                "regret": regrets[s],
+                "loss": losses[s],
+            }
+            for s in (self.best.model.states[number] for number in worst.tolist())
+        ]
+
+    def columns(self) -> dict[str, Any]:
+        """The comparison as a table, with a row for each state."""
+        columns = {
+            "state": self.best.model.states,
+            "rule": self.policy.values(),
+            "best": self.best.policy.values(),
+        }
+        columns |= {
+            "rule_value": self.values.array,
+            "best_value": self.best.reported(self.best.achieved).array,
+        }
+        return columns | {"loss": self.losses.array, "regret": self.regrets.array}
+
+    def _beyond_rounding(self, losses: np.ndarray) -> ByName:
+        noise = 2 * self.best.error_bound + 1e-9 * np.abs(self.best.model.bellman.reward).max()
+        return ByName(self.best.model.states, np.where(losses <= noise, 0.0, losses))
+
+    def __repr__(self) -> str:
+        return (
+            f"RuleScore(worth {self.start_value:.7g} from the start, which loses {self.loss:.7g})"
+        )

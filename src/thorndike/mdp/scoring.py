@@ -1,0 +1,90 @@
+"""Exact values of learned policies, beside the best and the plainest."""
+
+from functools import cached_property
+
+import numpy as np
+
+from thorndike.mdp.answer import Answer, Effort, UnboundedError
+from thorndike.mdp.criterion import Criterion, at_start
+from thorndike.mdp.endings import state_graph
+from thorndike.mdp.graphs import steps_to
+from thorndike.mdp.model import Model
+
+_MOST_CONSTANT_ACTIONS = 16
+_MOST_WORK = 2 * 10**8
+
+
+class Scorer:
+    """A policy is an action number for each state. All values are rewards, even for costs."""
+
+    def __init__(self, model: Model, criterion: Criterion) -> None:
+        self.model, self.criterion = model, criterion
+
+    def values(self, policy: np.ndarray) -> np.ndarray:
+        return self.criterion.evaluate(self.model.bellman.chain(self.model.pairs_of(policy)))
+
+    def start_value(self, policy: np.ndarray) -> float:
+        return at_start(self.model, self.values(policy))
+
+    @cached_property
+    def _best(self) -> Answer | None:
+        bellman = self.model.bellman
+        if self.criterion == Criterion():  # What cannot be reached must not make totals unbounded.
+            graph = state_graph(bellman, np.ones(len(bellman.pair_state), bool))
+            reached = np.isfinite(steps_to(graph.T, self.model.start > 0))
+            bellman = bellman.only(reached[bellman.pair_state])
+        effort = Effort(tolerance=1e-9 * np.abs(bellman.reward).max())
+        try:
+            best = self.criterion.solve_equations(bellman, effort)
+        except UnboundedError:
+            return None
+        places = best.pairs - bellman.first_pair[:-1]
+        pairs = np.where(best.pairs < 0, best.pairs, self.model.first_pair[:-1] + places)
+        return Answer(pairs, best.values if best.gains is None else best.gains, best.error_bound)
+
+    @property
+    def optimal_value(self) -> float | None:
+        """None if total reward is unbounded."""
+        return None if self._best is None else at_start(self.model, self._best.values)
+
+    @cached_property
+    def baseline_value(self) -> float:
+        """The better of acting at random, and always taking one action wherever it is legal."""
+        model = self.model
+        even = 1.0 / np.diff(model.first_pair)[model.pair_state]
+        policies = [even]
+        if len(model.actions) <= _MOST_CONSTANT_ACTIONS and len(model.next_state) <= 10**6:
+            for action in range(len(model.actions)):
+                is_legal = model.pairs_of(np.full(len(model.states), action)) >= 0
+                policies.append(np.where(is_legal[model.pair_state], model.action == action, even))
+        chains = map(model.bellman.mixed_chain, policies)
+        values = [at_start(model, self.criterion.evaluate(chain)) for chain in chains]
+        return max((value for value in values if not np.isnan(value)), default=-np.inf)
+
+    def optimal_cut_off(self, time_limit: int) -> float | None:
+        """The chance that the best policy, on its way to an end, is still going at the limit."""
+        if self._best is None:
+            return None
+        chain = self.model.bellman.chain(self._best.pairs)
+        going, backward = self.model.start, chain.onward.T
+        for step in range(time_limit):
+            going = backward @ going
+            if going.sum() < 1e-3:
+                return float(going.sum())
+            if step * (chain.onward.nnz + 5000) > _MOST_WORK:
+                return None
+        return float(going[chain.reaches(chain.ends)].sum())
+
+    def likeliest_path(self, policy: np.ndarray, most_steps: int = 100_000) -> list[int]:
+        """From the likeliest start, by each action's likeliest outcome, until an end or a loop."""
+        model, pairs = self.model, self.model.pairs_of(policy)
+        path = {int(np.argmax(model.start)): None}
+        while len(path) < most_steps and (pair := pairs[next(reversed(path))]) >= 0:
+            first, last = model.first_outcome[pair : pair + 2]
+            likeliest = first + np.argmax(model.probability[first:last])
+            if (state := int(model.next_state[likeliest])) in path:
+                break
+            path[state] = None
+            if model.terminated[likeliest]:
+                break
+        return list(path)

@@ -1,0 +1,1 @@
+"""What learners act on: grids, models, Gymnasium environments and users' own parts."""

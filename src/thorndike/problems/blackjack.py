@@ -1,0 +1,154 @@
+"""Blackjack with an endless deck, exactly as Gymnasium deals it."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from functools import cache, cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from thorndike.engine.contracts import World
+from thorndike.engine.memory import frozen
+from thorndike.engine.names import Names, ProductNames
+from thorndike.engine.parts import part
+from thorndike.engine.random import Random
+from thorndike.engine.spaces import Spaces, every_action
+from thorndike.mdp.model import Model
+from thorndike.problems.model_world import model_world
+from thorndike.problems.problem import Panel, Problem, digest
+
+CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
+HARD, SOFT, NATURAL = 0, 1, 2
+Hand = tuple[int, int]
+
+
+def with_card(hand: Hand, card: int) -> Hand:
+    total = hand[0] - 10 * bool(hand[1]) + card
+    return (total + 10, SOFT) if (hand[1] or card == 1) and total <= 11 else (total, HARD)
+
+
+def dealt(first: int, second: int) -> Hand:
+    hand = with_card(with_card((0, HARD), first), second)
+    return (21, NATURAL) if hand[0] == 21 else hand
+
+
+@cache
+def _dealer_ends(hand: Hand) -> Any:
+    if hand[0] >= 17:
+        return Counter({hand: 1})
+    return _mixed((chance, _dealer_ends(with_card(hand, card))) for card, chance in CARDS.items())
+
+
+def _mixed(parts: Iterable[tuple[float, Any]]) -> Any:
+    mixture: Any = Counter()
+    for weight, chances in parts:
+        mixture.update({key: weight * chance for key, chance in chances.items()})
+    return mixture
+
+
+@part
+class HiddenWorld(NamedTuple):
+    """A world whose learners see only `seen[state]`."""
+
+    inner: World
+    seen: np.ndarray
+    state: np.ndarray
+
+    def reset(self, random: Random) -> int:
+        self.state[0] = self.inner.reset(random)
+        return int(self.seen[self.state[0]])
+
+    def step(self, state: int, action: int, random: Random) -> tuple[int, float, bool]:
+        self.state[0], reward, terminated = self.inner.step(self.state[0], action, random)
+        return int(self.seen[self.state[0]]), reward, terminated
+
+
+class Blackjack(Problem):
+    """States are (total, dealer's card, usable ace).
+
+    A natural pays differently from other soft 21s. The model gives it the ace value 2, and learners
+    see 1. With `sab` it wins unless matched; else with `natural` a win pays 1.5.
+    """
+
+    def __init__(
+        self,
+        name: str = "blackjack",
+        sab: bool = True,
+        natural: bool = False,
+        actions: Iterable[Hashable] = ("stick", "hit"),
+    ) -> None:
+        self.name, self._sab, self._natural, self._actions = name, sab, natural, Names(actions)
+
+    @cached_property
+    def spaces(self) -> Spaces:
+        states = ProductNames(Names(range(size)) for size in (32, 11, 2))
+        return Spaces(states, self._actions, every_action(2))
+
+    @cached_property
+    def model(self) -> Model:
+        deals = product(CARDS.items(), repeat=3)
+        hands = ((dealt(a, b), shown, p * q * r) for (a, p), (b, q), (shown, r) in deals)
+        start = _mixed((chance, {(hand[0], shown, hand[1]): 1}) for hand, shown, chance in hands)
+        return Model.from_function(self._outcomes, start)
+
+    def _outcomes(self, state: tuple[int, int, int]) -> dict[Any, Any]:
+        total, shown, ace = state
+        ends = _mixed((chance, _dealer_ends(dealt(shown, card))) for card, chance in CARDS.items())
+        payoffs = _mixed(
+            (chance, {self._payoff((total, ace), end): 1}) for end, chance in ends.items()
+        )
+        hits = [(chance, with_card((total, ace), card)) for card, chance in CARDS.items()]
+        return {
+            self._actions[0]: [(chance, state, payoff, True) for payoff, chance in payoffs.items()],
+            self._actions[1]: [
+                (chance, (new, shown, soft), 0.0) if new <= 21 else (chance, state, -1.0, True)
+                for chance, (new, soft) in hits
+            ],
+        }
+
+    def _payoff(self, player: Hand, dealer: Hand) -> float:
+        payoff = 1.0 if dealer[0] > 21 else float(np.sign(player[0] - dealer[0]))
+        if player[1] == NATURAL and self._sab:
+            return float(dealer[1] != NATURAL)
+        return 1.5 * payoff if player[1] == NATURAL and self._natural else payoff
+
+    @cached_property
+    def _seen(self) -> np.ndarray:
+        names: Any = self.spaces.states
+        return frozen(
+            [
+                names.number((total, shown, min(ace, SOFT)))
+                for total, shown, ace in self.model.states
+            ]
+        )
+
+    def fresh(self) -> tuple[HiddenWorld, Spaces]:
+        return HiddenWorld(self._dealer, self._seen, np.zeros(1, np.int64)), self.spaces
+
+    @cached_property
+    def _dealer(self) -> World:
+        return model_world(self.model)
+
+    def in_model(self, policy: np.ndarray) -> np.ndarray:
+        return np.asarray(policy[self._seen])
+
+    @cached_property
+    def panels(self) -> tuple[Panel, ...]:
+        return self._chart("Hard hands", range(21, 3, -1), HARD), self._chart(
+            "Soft hands", range(21, 11, -1), SOFT
+        )
+
+    def _chart(self, title: str, totals: range, ace: int) -> Panel:
+        states = [
+            [self.model.states.number((total, shown, ace)) for shown in CARDS] for total in totals
+        ]
+        labels = tuple(map(str, totals)), ("A", *map(str, range(2, 11)))
+        return Panel(np.array(states), title, "Player's total", "Dealer shows", *labels)
+
+    @property
+    def can_end(self) -> bool:
+        return True
+
+    def fingerprint(self) -> str:
+        return digest("blackjack", self._sab, self._natural)

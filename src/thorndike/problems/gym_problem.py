@@ -1,0 +1,161 @@
+"""Gymnasium environments as problems: compiled where the true model is known, else stepped."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import spaces as gym_spaces
+from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit
+
+from thorndike.engine.names import Names, ProductNames
+from thorndike.engine.spaces import Box, Spaces, every_action
+from thorndike.errors import InputError
+from thorndike.mdp.model import Model
+from thorndike.problems.blackjack import Blackjack
+from thorndike.problems.gym_face import ProblemEnv
+from thorndike.problems.gym_world import Codec, GymWorld
+from thorndike.problems.model_problem import ModelProblem
+from thorndike.problems.problem import Panel, Problem, digest
+
+_SILENT_WRAPPERS = OrderEnforcing, PassiveEnvChecker, TimeLimit
+
+
+def gym_problem(env: gym.Env[Any, Any]) -> Problem:
+    if isinstance(env, ProblemEnv):
+        return env.problem
+    layers = [env]
+    while isinstance(layers[-1], gym.Wrapper):
+        layers.append(layers[-1].env)
+    *wrappers, core = layers
+    limits = [layer._max_episode_steps for layer in wrappers if isinstance(layer, TimeLimit)]
+    name = env.spec.id if env.spec else type(core).__name__
+    known = _known_problem(core, name) if _leave_dynamics_alone(layers) else None
+    if (
+        known
+        and all(type(wrapper) in _SILENT_WRAPPERS for wrapper in wrappers)
+        and core.render_mode != "human"
+    ):
+        problem = known
+    else:
+        # Taxi's mask is advice, and a wrapper may have renumbered the actions that a mask names.
+        renumbered = any(isinstance(wrapper, gym.ActionWrapper) for wrapper in wrappers)
+        problem = SteppedProblem(env, name, known, not (renumbered or isinstance(core, TaxiEnv)))
+    problem.time_limit = min(limits, default=None)
+    return problem
+
+
+def _leave_dynamics_alone(layers: list[Any]) -> bool:
+    patched = any({"step", "reset"} & vars(layer).keys() for layer in layers)
+    return not patched and all(
+        type(w) in (*_SILENT_WRAPPERS, RecordEpisodeStatistics) for w in layers[:-1]
+    )
+
+
+def _runs_as(core: Any, original: type[Any]) -> bool:
+    return all(
+        getattr(type(core), m, None) is getattr(original, m, None)
+        for m in ("step", "reset", "_get_obs")
+    )
+
+
+def _known_problem(core: Any, name: str) -> Problem | None:
+    """Any environment may have a `P`, but only its code can tell whether `step` obeys it."""
+    if _runs_as(core, BlackjackEnv):
+        return Blackjack(name=name, sab=core.sab, natural=core.natural, actions=range(2))
+    if _runs_as(core, FrozenLakeEnv):
+        marks = np.char.replace(core.desc.astype(str), "F", ".")
+        panels = _map(marks, arrows=((0, -1), (1, 0), (0, 1), (-1, 0)))
+    elif _runs_as(core, CliffWalkingEnv):
+        marks = np.where(core._cliff, "C", ".")
+        marks[-1, 0], marks[-1, -1] = "S", "G"
+        panels = _map(marks, arrows=((-1, 0), (0, 1), (1, 0), (0, -1)))
+    elif _runs_as(core, TaxiEnv) and not core.fickle_passenger:
+        panels = ()
+    else:
+        return None
+    return ModelProblem(
+        Model.from_table(core.P, dict(enumerate(core.initial_state_distrib))), name, panels
+    )
+
+
+def _map(marks: np.ndarray, arrows: tuple[tuple[int, int], ...]) -> tuple[Panel, ...]:
+    return (Panel(np.arange(marks.size).reshape(marks.shape), marks=marks, arrows=arrows),)
+
+
+class SteppedProblem(Problem):
+    """Python steps the real environment. `known` is the same problem, if its model is known."""
+
+    def __init__(
+        self, env: gym.Env[Any, Any], name: str, known: Problem | None, uses_mask: bool
+    ) -> None:
+        self.env, self.name, self._known, self._uses_mask = env, name, known, uses_mask
+        self._states, self._actions = _codec(env.observation_space), _codec(env.action_space)
+        if isinstance(self._actions.names, Box):
+            raise InputError(
+                f"{name} has continuous actions, and these learners choose among a finite set. "
+                "Wrap it in gymnasium.wrappers.DiscretizeAction."
+            )
+        self.action_names: Names = self._actions.names
+        if known:
+            self.model, self.panels = known.model, known.panels
+
+    @cached_property
+    def spaces(self) -> Spaces:
+        return Spaces(self._states.names, self.action_names, every_action(len(self.action_names)))
+
+    def fresh(self) -> tuple[GymWorld, Spaces]:
+        return GymWorld(
+            self.env, self._states, self._actions, self._uses_mask
+        ), self.spaces.announced()
+
+    def with_time_limit(self, steps: int) -> Self:
+        if self.time_limit and steps > self.time_limit:
+            raise InputError(
+                f"{self.name} stops itself after {self.time_limit:,} steps. "
+                f"Make it with max_episode_steps={steps}."
+            )
+        return super().with_time_limit(steps)
+
+    def in_model(self, policy: np.ndarray) -> np.ndarray:
+        return self._known.in_model(policy) if self._known else policy
+
+    def fingerprint(self) -> str:
+        return digest(self.name, str(self.env), self.env.observation_space, self.env.action_space)
+
+
+def _codec(space: gym.Space[Any]) -> Codec:
+    if isinstance(space, gym_spaces.Box) and not _is_countable(space):
+        return Codec(Box(space.low.astype(float).ravel(), space.high.astype(float).ravel()), space)
+    return Codec(_names(space), space)
+
+
+def _is_countable(box: gym_spaces.Box) -> bool:
+    return box.dtype.kind in "iub" and np.log2(box.high - box.low.astype(float) + 1).sum() <= 24
+
+
+def _names(space: gym.Space[Any]) -> Names:
+    match space:
+        case gym_spaces.Discrete():
+            return Names(range(int(space.start), int(space.start) + int(space.n)))
+        case gym_spaces.Tuple():
+            return ProductNames(map(_names, space.spaces))
+        case gym_spaces.Dict():
+            return ProductNames(map(_names, space.spaces.values()))
+        case gym_spaces.MultiDiscrete():
+            return _counting(space.start, space.start + space.nvec - 1)
+        case gym_spaces.MultiBinary():
+            return _counting(np.zeros(space.shape, int), np.ones(space.shape, int))
+        case gym_spaces.Box() if _is_countable(space):
+            return _counting(space.low, space.high)
+    raise InputError(
+        f"The space {space} is neither finite nor one Box. Wrap the environment to make it so, "
+        "for instance in gymnasium.wrappers.FlattenObservation."
+    )
+
+
+def _counting(low: np.ndarray, high: np.ndarray) -> Names:
+    return ProductNames(
+        Names(range(int(a), int(b) + 1)) for a, b in zip(low.flat, high.flat, strict=True)
+    )

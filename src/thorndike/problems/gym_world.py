@@ -1,0 +1,112 @@
+"""A Gymnasium environment stepped from Python, in the numbers that learners use."""
+
+from array import array
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from gymnasium import spaces as gym_spaces
+
+from thorndike.engine.contracts import State
+from thorndike.engine.names import Names
+from thorndike.engine.random import Random
+from thorndike.engine.spaces import Box
+from thorndike.errors import InputError
+
+_MOST_REMEMBERED_ACTIONS = 10**6
+
+
+@dataclass(frozen=True)
+class Codec:
+    """Between the members of a Gymnasium space and their numbers. Names are nested tuples."""
+
+    names: Names | Box
+    space: gym.Space[Any]
+
+    def encode(self, member: Any) -> State:
+        if isinstance(self.names, Box):
+            return member
+        try:
+            return self.names.number(_name_of(member, self.space))
+        except (KeyError, TypeError, ValueError):
+            raise InputError(
+                f"The observation {member!r} is outside {self.space}. Correct one or the other."
+            ) from None
+
+    def decode(self, number: int) -> Any:
+        assert isinstance(self.names, Names)
+        return _member_named(self.names[number], self.space)
+
+
+def _name_of(member: Any, space: gym.Space[Any]) -> Any:
+    if type(member) is int or isinstance(space, gym_spaces.Discrete):
+        return member
+    if isinstance(space, gym_spaces.Tuple):
+        return [_name_of(*pair) for pair in zip(member, space.spaces, strict=True)]
+    if isinstance(space, gym_spaces.Dict):
+        return [_name_of(member[key], inner) for key, inner in space.spaces.items()]
+    return np.ravel(member).tolist()
+
+
+def _member_named(name: Any, space: gym.Space[Any]) -> Any:
+    if type(name) is int:
+        return name
+    if isinstance(space, gym_spaces.Tuple):
+        return tuple(map(_member_named, name, space.spaces))
+    if isinstance(space, gym_spaces.Dict):
+        return dict(zip(space.spaces, map(_member_named, name, space.spaces.values()), strict=True))
+    return np.array(name, space.dtype).reshape(space.shape or ())
+
+
+class GymWorld:
+    """It remembers how to bring the environment back to this step, without pickling it."""
+
+    def __init__(
+        self, env: gym.Env[Any, Any], states: Codec, actions: Codec, uses_mask: bool
+    ) -> None:
+        self._env, self._states, self._actions, self._uses_mask = env, states, actions, uses_mask
+        self._seed: int | None = None
+        self._generator_at_reset: Any = None
+        self._taken = array("i")
+        self.legal: Any = None
+        """The mask of legal actions in the latest state, if the environment gives one."""
+
+    def reset(self, random: Random) -> State:
+        if self._seed is None:
+            self._seed = int(random.state[0] >> np.uint64(33))
+            self._env.reset(seed=self._seed)
+        self._generator_at_reset, self._taken = self._env.np_random.bit_generator.state, array("i")
+        observation, info = self._env.reset()
+        return self._observe(observation, info)
+
+    def step(self, action: int) -> tuple[State, Any, Any, Any]:
+        if len(self._taken) < _MOST_REMEMBERED_ACTIONS:
+            self._taken.append(action)
+        observation, reward, terminated, truncated, info = self._env.step(
+            self._actions.decode(action)
+        )
+        return self._observe(observation, info), reward, terminated, truncated
+
+    def _observe(self, observation: Any, info: dict[str, Any]) -> State:
+        self.legal = info.get("action_mask") if self._uses_mask else None
+        return self._states.encode(observation)
+
+    def bookmark(self) -> dict[str, Any]:
+        return {
+            "seed": self._seed,
+            "generator": self._generator_at_reset,
+            "taken": self._taken.tolist(),
+        }
+
+    def replay(self, bookmark: dict[str, Any], random: Random) -> State:
+        """Repeat the latest episode, and return the state that this reaches."""
+        if bookmark["seed"] is None:
+            return None
+        self._seed = bookmark["seed"]
+        self._env.reset(seed=self._seed)
+        self._env.np_random.bit_generator.state = bookmark["generator"]
+        state = self.reset(random)
+        for action in bookmark["taken"]:
+            state = self.step(action)[0]
+        return state

@@ -1,0 +1,98 @@
+"""A model as a world: its outcomes, drawn in constant time by Walker's alias method."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from thorndike.engine.compile import kernel
+from thorndike.engine.contracts import Actions
+from thorndike.engine.memory import frozen, zeros
+from thorndike.engine.parts import part
+from thorndike.engine.random import Random, split
+from thorndike.engine.spaces import every_action
+from thorndike.mdp.model import Model
+
+_SLOT = np.dtype(
+    [("keep", "f8"), ("reward", "f8"), ("next_state", "i4"), ("alias", "i4"), ("terminated", "?")],
+    align=True,
+)
+_MOST_PADDING = 3
+
+
+@part
+class ModelWorld(NamedTuple):
+    """Each state and action owns a run of slots. The last run is for starts."""
+
+    slots: np.ndarray
+    first: np.ndarray
+    width: int  # Of every pair's run, which saves a look-up; 0 where widths differ too much.
+    actions: Actions
+
+    def reset(self, random: Random) -> int:
+        first = self.first[len(self.first) - 1]
+        return int(self._draw(first, len(self.slots) - first, random)["next_state"])
+
+    def step(self, state: int, action: int, random: Random) -> tuple[int, float, bool]:
+        pair = state * self.actions.size() + action
+        if self.width == 1:
+            slot = self.slots[uint64(pair)]
+        elif self.width:
+            slot = self._draw(pair * self.width, self.width, random)
+        else:
+            first = self.first[uint64(pair)]
+            slot = self._draw(first, self.first[uint64(pair + 1)] - first, random)
+        return int(np.int64(slot["next_state"])), slot["reward"], slot["terminated"]
+
+    def _draw(self, first: int, width: int, random: Random) -> np.void:
+        offset, bits = split(random.bits(), width)
+        slot: np.void = self.slots[uint64(first + offset)]
+        if np.int64(bits >> uint64(11)) * 2.0**-53 >= slot["keep"]:
+            slot = self.slots[uint64(first + slot["alias"])]
+        return slot
+
+
+def model_world(model: Model) -> ModelWorld:
+    num_actions = len(model.actions)
+    pairs = model.pair_state.astype(np.int64) * num_actions + model.action
+    counts = np.diff(model.first_outcome)
+    widths = zeros((len(model.states) * num_actions,), np.int64)
+    width = int(counts.max())
+    if width * len(widths) <= _MOST_PADDING * len(model.next_state):
+        widths[:] = width
+    else:
+        widths[pairs], width = counts, 0
+    first = np.concatenate([[0], np.cumsum(widths)])
+    starts = np.flatnonzero(model.start)
+    slots = zeros((first[-1] + len(starts),), _SLOT)
+    places = np.repeat(first[pairs] - model.first_outcome[:-1], counts) + np.arange(counts.sum())
+    slots["keep"][places] = model.probability
+    slots["reward"][places] = model.outcome_rewards()
+    slots["next_state"][places], slots["terminated"][places] = model.next_state, model.terminated
+    slots["keep"][first[-1] :], slots["next_state"][first[-1] :] = model.start[starts], starts
+    work = np.empty(max(int(counts.max()), len(starts)), np.int64)
+    _pair_off(slots, np.append(first, len(slots)), work)
+    return ModelWorld(frozen(slots), frozen(first), width, every_action(num_actions))
+
+
+@kernel
+def _pair_off(slots: np.ndarray, bounds: np.ndarray, work: np.ndarray) -> None:
+    """Turn probabilities into alias slots: each unlikely outcome shares with a likely one."""
+    for run in range(len(bounds) - 1):
+        first, width = bounds[run], bounds[run + 1] - bounds[run]
+        unlikely, likely = 0, width  # Two stacks, from the two ends of `work`.
+        for offset in range(width):
+            slot = slots[first + offset]
+            slot["keep"], slot["alias"] = slot["keep"] * width, offset
+            if slot["keep"] < 1.0 - 1e-15:
+                work[unlikely], unlikely = offset, unlikely + 1
+            else:
+                work[likely - 1], likely = offset, likely - 1
+        while unlikely and likely < width:
+            taker, giver = slots[first + work[unlikely - 1]], slots[first + work[likely]]
+            taker["alias"] = work[likely]
+            giver["keep"] -= 1.0 - taker["keep"]
+            if giver["keep"] < 1.0 - 1e-15:
+                work[unlikely - 1], likely = work[likely], likely + 1
+            else:
+                unlikely -= 1

@@ -1,0 +1,83 @@
+"""What training needs to know about any problem."""
+
+import copy
+import hashlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from thorndike.engine.spaces import Spaces
+from thorndike.mdp.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A rectangle of states, for drawing: `states[row, column]` is a state's number, or -1."""
+
+    states: np.ndarray
+    title: str = ""
+    row_title: str = ""
+    column_title: str = ""
+    rows: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    marks: np.ndarray | None = None
+    """On a map: a letter for each cell, as in ASCII grids."""
+    arrows: tuple[tuple[int, int], ...] = ()
+    """On a map: the (down, right) that each action moves."""
+
+
+class Problem(ABC):
+    name: str
+    time_limit: int | None = None
+    costs = False
+
+    @cached_property
+    @abstractmethod
+    def spaces(self) -> Spaces: ...
+
+    @abstractmethod
+    def fresh(self) -> tuple[Any, Spaces]:
+        """A world and its spaces, for one run. A world that is not a part is stepped by Python."""
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The true model, if it is known."""
+        return None
+
+    @cached_property
+    def panels(self) -> tuple[Panel, ...]:
+        return ()
+
+    @cached_property
+    def has_actions(self) -> np.ndarray | None:
+        """By state, whether anything is ever chosen there. None means everywhere."""
+        return None
+
+    @property
+    def can_end(self) -> bool | None:
+        """Whether episodes can end other than by the time limit. None means unknown."""
+        return None
+
+    def with_time_limit(self, steps: int) -> Self:
+        limited = copy.copy(self)
+        limited.time_limit = steps
+        return limited
+
+    def in_model(self, policy: np.ndarray) -> np.ndarray:
+        """An action for each of the model's states, given one for each state that learners see."""
+        return policy
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Tells this problem from others, so that a run is resumed only on its own."""
+
+
+def digest(*pieces: Any) -> str:
+    hasher = hashlib.blake2b(digest_size=16)
+    for piece in pieces:
+        is_array = isinstance(piece, np.ndarray)
+        hasher.update(np.ascontiguousarray(piece).data if is_array else repr(piece).encode())
+    return hasher.hexdigest()

@@ -1,0 +1,82 @@
+"""Results in words, shared by pages and the terminal."""
+
+import math
+import numbers
+from typing import Any
+
+from thorndike.experiments.run import Run
+from thorndike.problems.solved import Solved
+
+
+def shown(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "-"
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1e6 <= abs(value) < 1e15 else f"{value:,.6g}"
+    return str(value)
+
+
+def run_title(run: Run) -> str:
+    return f"{run.summary.agent.partition('(')[0]} on {run.summary.problem}"
+
+
+def run_facts(run: Run) -> dict[str, Any]:
+    facts: dict[str, Any] = {"Steps": run.steps, "Episodes": run.episodes}
+    if run.exact:
+        worth = "Cost" if run.summary.costs else "Value"
+        facts |= {
+            f"{worth} of the policy": run.start_value,
+            "Best possible": run.optimal_value,
+            "Gap": run.gap,
+        }
+    elif run.episodes:
+        facts["Mean recent return"] = float(run.returns[-max(1, run.episodes // 10) :].mean())
+    return facts
+
+
+def run_verdict(run: Run) -> str:
+    if run.shares is None:
+        return "The optimum is not known, so this run is judged by its returns while it explores."
+    share, at_gamma = float(run.shares[-1]), f"At gamma {run.summary.gamma:.10g}, the greedy policy"
+    if share >= 1 - 1e-7:
+        return f"{at_gamma} is optimal from the start."
+    if share <= 0:
+        return f"{at_gamma} is no better than acting at random or always alike."
+    return (
+        f"{at_gamma} is {math.floor(share * 1000) / 10:g}% of the way from random or constant "
+        "actions to the optimum."
+    )
+
+
+def solution_verdict(best: Solved) -> str:
+    verdict = f"The best {best.describe()} is {shown(best.start_value)} from the start."
+    if best.gains and not isinstance(best.gain, float):
+        verdict += " It differs between states."
+    if rule := best.against:
+        verdict += f" Your rule gives {shown(rule.start_value)}"
+        verdict += f", which is {shown(rule.loss)} worse." if rule.loss else ", which is as good."
+    return verdict
+
+
+def solution_facts(best: Solved) -> dict[str, Any]:
+    facts: dict[str, Any] = {"States": len(best.model.states), "From the start": best.start_value}
+    if best.against:
+        facts |= {"Your rule": best.against.start_value, "It loses": best.against.loss}
+    return facts | {
+        "Error at most": f"{best.error_bound * 1.05:.2g}",
+        "Iterations": len(best.history),
+    }
+
+
+def solution_findings(best: Solved) -> list[str]:
+    if not len(endless := best.endless_states()):
+        return []
+    named = ", ".join(repr(best.model.states[state]) for state in endless[:5]) + ", ..." * (
+        len(endless) > 5
+    )
+    return [
+        f"The policy never ends from {named}: "
+        "nothing more is earned there, and ending would be worse or is impossible."
+    ]

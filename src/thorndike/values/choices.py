@@ -1,0 +1,97 @@
+"""The action values of one state, whatever represents them."""
+
+import sys
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy import uint64
+
+from thorndike.engine.contracts import Actions, State
+from thorndike.engine.parts import inline, part
+from thorndike.engine.random import Random
+
+LOWEST = -sys.float_info.max  # Finite, so that a discount of 0 cancels it where nothing is legal.
+
+
+@part
+class Choices(NamedTuple):
+    """Every method but `value` passes over illegal actions."""
+
+    cells: np.ndarray
+    first: int  # Where the values start in `cells`.
+    actions: Actions
+    state: State
+    best: float
+
+    def size(self) -> int:
+        return self.actions.size()
+
+    def allows(self, action: int) -> bool:
+        return self.actions.allows(self.state, action)
+
+    def value(self, action: int) -> float:
+        return float(self.cells[uint64(self.first + action)])  # Unsigned skips a sign check.
+
+    def is_best(self, action: int) -> bool:
+        return self.allows(action) & (self.value(action) == self.best)
+
+    def count_legal(self) -> int:
+        legal = 0
+        for action in range(self.size()):
+            legal += self.allows(action)
+        return legal
+
+    def count_best(self) -> int:
+        ties = 0
+        for action in range(self.size()):
+            ties += self.is_best(action)
+        return ties
+
+    def greedy(self, random: Random) -> int:
+        """A best action, drawn evenly among ties."""
+        chosen = 0
+        for action in range(self.size()):
+            chosen += action * self.is_best(action)
+        if self.count_best() > 1:
+            skip, chosen = random.below(self.count_best()), 0
+            for action in range(self.size()):
+                skip -= self.is_best(action)
+                chosen += skip >= 0
+        return chosen
+
+    def any(self, random: Random) -> int:
+        """A legal action, drawn evenly."""
+        skip, chosen = random.below(self.count_legal()), 0
+        if self.count_legal() == self.size():
+            return skip
+        for action in range(self.size()):
+            skip -= self.allows(action)
+            chosen += skip >= 0
+        return chosen
+
+
+@inline
+def choices_from(cells: np.ndarray, first: int, actions: Actions, state: State) -> Choices:
+    """The choices in `state`, whose action values lie in `cells` from position `first`."""
+    best = cells[uint64(first)] if actions.allows(state, 0) else LOWEST
+    for action in range(1, actions.size()):
+        value = cells[uint64(first + action)] if actions.allows(state, action) else LOWEST
+        best = best if best > value else value
+    return Choices(cells, first, actions, state, best)
+
+
+class Values(Protocol):
+    """Learned action values."""
+
+    def at(self, state: State) -> Choices:
+        """The values in `state`. They may live in scratch space: use them before the next call."""
+
+    def value(self, state: State, action: int) -> float: ...
+
+    def move_toward(self, state: State, action: int, target: float, step_size: float) -> None: ...
+
+    def table(self) -> np.ndarray:
+        """States by actions, where states are finite. Only Python calls this."""
+
+    def is_finite(self) -> bool:
+        """False once the values have diverged. Only Python calls this."""

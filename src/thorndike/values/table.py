@@ -1,0 +1,48 @@
+"""One number for each state and action."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from thorndike.engine.contracts import Actions
+from thorndike.engine.memory import zeros
+from thorndike.engine.parts import part
+from thorndike.engine.spaces import Spaces
+from thorndike.values.choices import Choices, choices_from
+
+RANDOM_SPREAD = 0.001
+
+
+@part
+class Table(NamedTuple):
+    cells: np.ndarray  # Flat, so that the length of a row can be fixed when compiling.
+    actions: Actions
+
+    def at(self, state: int) -> Choices:
+        return choices_from(self.cells, state * self.actions.size(), self.actions, state)
+
+    def value(self, state: int, action: int) -> float:
+        return float(self.cells[self._cell(state, action)])
+
+    def move_toward(self, state: int, action: int, target: float, step_size: float) -> None:
+        self.cells[self._cell(state, action)] += step_size * (target - self.value(state, action))
+
+    def table(self) -> np.ndarray:
+        return self.cells.reshape(-1, self.actions.size())
+
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.cells).all())
+
+    def _cell(self, state: int, action: int) -> uint64:
+        return uint64(state * self.actions.size() + action)
+
+
+def new_table(spaces: Spaces, initial: float | str, generator: np.random.Generator) -> Table:
+    """A table filled with `initial`, or with small numbers around 0 if that is "random"."""
+    q = zeros((spaces.num_states, spaces.num_actions))
+    if initial == "random":
+        q[:] = generator.uniform(-RANDOM_SPREAD, RANDOM_SPREAD, q.shape)
+    elif initial:
+        q[:] = initial
+    return Table(q.ravel(), spaces.legal)
