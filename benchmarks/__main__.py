@@ -1,10 +1,14 @@
 import importlib
+import pkgutil
 import sys
 
+import benchmarks
+
+HELPERS = {"__main__", "baselines", "timing"}
 NAMES = [
-    "training",
-    "commands",
-    "solving",
+    m.name
+    for m in pkgutil.iter_modules(benchmarks.__path__)
+    if m.name not in HELPERS and not m.ispkg
 ]
 
 for name in sys.argv[1:] or NAMES:

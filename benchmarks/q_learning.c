@@ -1,14 +1,14 @@
 /* The baseline: scalar Q-learning with epsilon-greedy and random ties, and no bookkeeping.
+   It uses the library's random number generator, so that the two are compared on equal terms.
    Compile with -DACTIONS=n and either -DBRANCHES=k (a table of outcomes) or -DGRID. */
 #include <stdint.h>
 
 static uint64_t seed;
 
 static inline uint64_t bits(void) {
-    uint64_t z = (seed += 0x9E3779B97F4A7C15u);
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9u;
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBu;
-    return z ^ (z >> 31);
+    seed += 0xA0761D6478BD642Fu;
+    __uint128_t product = (__uint128_t)seed * (seed ^ 0xE7037ED1A0B428DBu);
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
 static inline double uniform(void) { return (int64_t)(bits() >> 11) * 0x1p-53; }

@@ -3,19 +3,21 @@
 import hashlib
 
 
-class SplitMix:
+class Wyrand:
     def __init__(self, seed, stream):
         digest = hashlib.blake2b(f"{seed}/{stream}".encode(), digest_size=8).digest()
         self.state = int.from_bytes(digest)
 
     def bits(self):
-        z = self.state = (self.state + 0x9E3779B97F4A7C15) % 2**64
-        z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
-        z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
-        return z ^ z >> 31
+        self.state = (self.state + 0xA0761D6478BD642F) % 2**64
+        high, low = divmod(self.state * (self.state ^ 0xE7037ED1A0B428DB), 2**64)
+        return high ^ low
 
-    def uniform(self):
-        return (self.bits() >> 11) / 2**53
+    def chance(self, probability, items, others):
+        """One of `items` with `probability`, and else one of `others`."""
+        high, low = divmod(self.bits(), 2**32)
+        items = items if high / 2**32 < probability else others
+        return items[low * len(items) >> 32]
 
     def pick(self, items):
         return items[self.bits() * len(items) >> 64]
@@ -23,14 +25,13 @@ class SplitMix:
 
 class Robot:
     def __init__(self, rows, seed):
-        self.rows, self.random = rows, SplitMix(seed, "world")
+        self.rows, self.random = rows, Wyrand(seed, "world")
 
     def reset(self):
         return self.random.pick([i for i, cell in enumerate("".join(self.rows)) if cell == "S"])
 
     def step(self, state, action):
-        if self.random.uniform() < 0.2:
-            action = (action + self.random.pick([-1, 0, 1, 2])) % 4
+        action = (action + self.random.chance(0.2, [-1, 0, 1, 2], [0])) % 4
         row, column = divmod(state, len(self.rows[0]))
         row, column = row + (-1, 0, 1, 0)[action], column + (0, 1, 0, -1)[action]
         inside = 0 <= row < len(self.rows) and 0 <= column < len(self.rows[0])
@@ -48,15 +49,13 @@ class Dyna:
 
     def __init__(self, states, seed, alpha, gamma, epsilon, decay=1.0, planning=0, capacity=None):
         self.q = [[0.0] * 4 for _ in range(states)]
-        self.random, self.alpha, self.gamma = SplitMix(seed, "agent"), alpha, gamma
+        self.random, self.alpha, self.gamma = Wyrand(seed, "agent"), alpha, gamma
         self.epsilon, self.decay, self.planning, self.capacity = epsilon, decay, planning, capacity
         self.model, self.memory, self.visits, self.steps = {}, {}, {}, 0
 
     def act(self, state):
-        if self.random.uniform() < self.epsilon:
-            return self.random.pick(range(4))
         best = [a for a in range(4) if self.q[state][a] == max(self.q[state])]
-        return self.random.pick(best) if len(best) > 1 else best[0]
+        return self.random.chance(self.epsilon, range(4), best)
 
     def update(self, state, action, reward, next_state, ended):
         alpha = self.alpha(self.visits.get((state, action), 0))

@@ -11,6 +11,7 @@ import numpy as np
 from thorndike.agents.exploration import Chooser, EpsilonGreedy, Exploration, epsilon_rate
 from thorndike.agents.schedules import Rate, Schedule, build_rate, rate
 from thorndike.engine.contracts import Learner
+from thorndike.engine.names import Names
 from thorndike.engine.random import stream_seed
 from thorndike.engine.settings import (
     Settings,
@@ -21,10 +22,11 @@ from thorndike.engine.settings import (
     option,
     optional,
 )
-from thorndike.engine.spaces import Spaces
+from thorndike.engine.spaces import Spaces, every_action
 from thorndike.errors import InputError
-from thorndike.values.choices import Values
-from thorndike.values.table import new_table
+from thorndike.mdp.criterion import Criterion
+from thorndike.values.choosing import new_values
+from thorndike.values.contract import Representation, Values
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,14 @@ class Agent(Settings, ABC):
     def build(self, setup: Setup) -> Learner:
         """A learner that has seen nothing."""
 
+    def criterion(self) -> Criterion:
+        """What it optimises, and is scored by."""
+        return Criterion(self.gamma)
+
+    def predicted_policy(self, spaces: Spaces) -> np.ndarray | None:
+        """For an agent that only predicts: the chances of its policy, states by actions."""
+        return None
+
     def with_gamma(self, gamma: float | None) -> Self:
         """This agent at `gamma`, unless it was given another."""
         if gamma is None:
@@ -68,31 +78,49 @@ def _initial(name: str, value: Any) -> Any:
     return value if isinstance(value, str) else number()(name, value)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ValueAgent(Agent):
-    """An agent that learns action values by steps, and explores around them."""
+step_size = rate(number(0, 1, above=True))
 
-    alpha: float | Schedule = option(0.1, "The step size.", rate(number(0, 1, above=True)))
+
+@dataclass(frozen=True, kw_only=True)
+class StepAgent(Agent):
+    """An agent that learns values by small steps."""
+
+    alpha: float | Schedule = option(0.1, "The step size.", step_size)
+    initial: float | str = option(
+        0.0, "The first values: a number, or 'random' for small ones.", _initial
+    )
+    values: Representation | None = option(
+        None,
+        "What holds the values. None: a table, or tiles where states are vectors.",
+        optional(instance(Representation, "Tiles()")),
+    )
+
+    def build_values(self, setup: Setup) -> Values:
+        return new_values(self.values, setup.spaces, self.initial, setup.generator)
+
+    def build_state_values(self, setup: Setup) -> Values:
+        single = dataclasses.replace(setup.spaces, actions=Names(range(1)), legal=every_action(1))
+        return new_values(self.values, single, self.initial, setup.generator)
+
+    def build_alpha(self, setup: Setup) -> Rate:
+        return build_rate(self.alpha, setup.spaces)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueAgent(StepAgent):
+    """An agent that learns action values, and explores around them."""
+
     epsilon: float | Schedule = option(Unset(0.1), "The chance of a random action.", epsilon_rate)
     exploration: Exploration | None = option(
         None,
         "An exploration rule, in place of epsilon.",
         optional(instance(Exploration, "Softmax(0.5)")),
     )
-    initial: float | str = option(
-        0.0, "The first values: a number, or 'random' for small ones.", _initial
-    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.exploration and self.epsilon != ValueAgent.epsilon:
+        if self.exploration and self.epsilon != type(self).epsilon:
             raise InputError("Give epsilon or exploration, not both.")
-
-    def build_values(self, setup: Setup) -> Values:
-        return new_table(setup.spaces, self.initial, setup.generator)
 
     def build_chooser(self, setup: Setup) -> Chooser:
         return (self.exploration or EpsilonGreedy(self.epsilon)).build(setup.spaces)
-
-    def build_alpha(self, setup: Setup) -> Rate:
-        return build_rate(self.alpha, setup.spaces)

@@ -11,7 +11,7 @@ from thorndike.engine.contracts import Learner, State, Step
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
 from thorndike.engine.settings import one_of, option, whole
-from thorndike.values.choices import Values
+from thorndike.values.contract import Values
 
 
 class SampleModel(Protocol):

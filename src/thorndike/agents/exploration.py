@@ -8,7 +8,7 @@ import numpy as np
 
 from thorndike.agents.schedules import Rate, Schedule, build_rate, rate
 from thorndike.engine.parts import part
-from thorndike.engine.random import Random
+from thorndike.engine.random import Random, split
 from thorndike.engine.settings import Settings, flag, fraction, number, option
 from thorndike.engine.spaces import Spaces
 from thorndike.values.choices import Choices
@@ -26,9 +26,8 @@ class EpsilonChooser(NamedTuple):
     epsilon: Rate
 
     def choose(self, choices: Choices, random: Random) -> int:
-        if random.uniform() < self.epsilon.at(choices.state, 0):
-            return choices.any(random)
-        return choices.greedy(random)
+        explores, bits = random.chance(self.epsilon.at(choices.state, 0))
+        return choices.any(bits) if explores else choices.greedy(bits)
 
     def probabilities(self, choices: Choices, out: np.ndarray) -> None:
         epsilon = self.epsilon.at(choices.state, 0)
@@ -45,13 +44,14 @@ class NonGreedyChooser(NamedTuple):
     epsilon: Rate
 
     def choose(self, choices: Choices, random: Random) -> int:
-        if random.uniform() < self.epsilon.at(choices.state, 0):
-            skip = random.below(choices.count_legal() - choices.count_best())
+        explores, bits = random.chance(self.epsilon.at(choices.state, 0))
+        if explores:
+            skip = split(bits, choices.count_legal() - choices.count_best())[0]
             for action in range(choices.size()):
                 skip -= choices.allows(action) and not choices.is_best(action)
                 if skip < 0:
                     return action
-        return choices.greedy(random)
+        return choices.greedy(bits)
 
     def probabilities(self, choices: Choices, out: np.ndarray) -> None:
         ties = choices.count_best()

@@ -9,7 +9,7 @@ from thorndike.agents.schedules import Rate
 from thorndike.engine.contracts import Learner, State, Step
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
-from thorndike.values.choices import Values
+from thorndike.values.contract import Values
 
 
 @part

@@ -3,10 +3,10 @@
 from typing import Any
 
 from thorndike.agents.agent import Agent
-from thorndike.agents.catalog import AGENTS
-from thorndike.agents.q_learning import QLearning
+from thorndike.agents.catalog import AGENTS, parse
+from thorndike.agents.default import default_agent
 from thorndike.api.problems import spelled_alike
-from thorndike.engine.settings import parse, with_options
+from thorndike.engine.settings import with_options
 from thorndike.errors import InputError, suggestion
 from thorndike.problems.problem import Problem
 
@@ -24,7 +24,7 @@ def agent_named(name: str, **options: Any) -> Agent:
 
 def as_agent(agent: Any, problem: Problem) -> Agent:
     if agent is None:
-        return QLearning()
+        return default_agent(problem.spaces)
     if isinstance(agent, str):
         return agent_named(agent)
     if isinstance(agent, type) and issubclass(agent, Agent):

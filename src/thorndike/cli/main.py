@@ -1,5 +1,6 @@
 """The entry point. Commands import the library only when they run, which keeps help quick."""
 
+import importlib.util
 import sys
 
 import typer
@@ -18,6 +19,9 @@ app = typer.Typer(
 )
 app.command()(train.train)
 app.command()(solve.solve)
+for _name in ("compare", "trade", "backtest", "paper", "play", "improve", "reproduce"):
+    if importlib.util.find_spec(f"thorndike.cli.{_name}"):
+        app.command()(getattr(importlib.import_module(f"thorndike.cli.{_name}"), _name))
 app.command("list")(listing.listing)
 
 

@@ -41,7 +41,7 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier
 
 def given(**options: str | None) -> dict[str, Any]:
     """The options that were given, as values."""
-    from thorndike.engine.settings import parse
+    from thorndike.agents.catalog import parse
 
     return {name: parse(value) for name, value in options.items() if value is not None}
 

@@ -76,7 +76,10 @@ class StateSlots(Protocol):
     def flaw(self, state: State) -> float:
         """A number that says what is wrong with a state that is not admitted."""
 
-    def hold(self, slot: int, state: State) -> State: ...
+    def hold(self, slot: int, state: State) -> None: ...
+
+    def carry(self, slot: int, state: State) -> State:
+        """`state` in the form that learners see. Only a vector needs the slot."""
 
     def held(self, slot: int) -> State: ...
 

@@ -10,41 +10,47 @@ from numba import types
 from numba.extending import intrinsic, overload
 from numpy import uint64
 
-from thorndike.engine.parts import INLINE, part
+from thorndike.engine.parts import INLINE, inline, part
 
 
-def split(bits: uint64, n: int) -> tuple[int, uint64]:
-    """A whole number below `n` from 64 random bits, and the bits left over for another draw."""
-    high, low = divmod(int(bits) * int(n), 2**64)
-    return high, uint64(low)
+def _product(left: uint64, right: uint64) -> tuple[uint64, uint64]:
+    """The high and the low half of a 128-bit product."""
+    high, low = divmod(int(left) * int(right), 2**64)
+    return uint64(high), uint64(low)
 
 
-def _type_split(_: Any, bits: Any, n: Any) -> Any:
+def _type_product(_: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, factors: Any) -> Any:
         wide, word = ir.IntType(128), ir.IntType(64)
         product = builder.mul(*(builder.zext(factor, wide) for factor in factors))
         halves = builder.trunc(builder.lshr(product, wide(64)), word), builder.trunc(product, word)
         return context.make_tuple(builder, signature.return_type, halves)
 
-    return types.Tuple((types.int64, types.uint64))(types.uint64, types.int64), generate
+    return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
 
 
-_split = intrinsic(_type_split)
-overload(split, jit_options=INLINE, strict=False)(lambda bits, n: lambda bits, n: _split(bits, n))
+_multiply = intrinsic(_type_product)
+overload(_product, jit_options=INLINE, strict=False)(lambda a, b: lambda a, b: _multiply(a, b))
+
+
+@inline
+def split(bits: uint64, n: int) -> tuple[int, uint64]:
+    """A whole number below `n` from 64 random bits, and the bits left over for another draw."""
+    high, low = _product(bits, uint64(n))
+    return int(np.int64(high)), low
 
 
 @part
 class Random(NamedTuple):
-    """SplitMix64 (Steele, Lea and Flood, 2014)."""
+    """Wang Yi's wyrand: a counter, scrambled by one wide multiplication."""
 
     state: np.ndarray
 
     def bits(self) -> uint64:
-        z: uint64 = self.state[0] + uint64(0x9E3779B97F4A7C15)
-        self.state[0] = z
-        z = (z ^ (z >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
-        z = (z ^ (z >> uint64(27))) * uint64(0x94D049BB133111EB)
-        return z ^ (z >> uint64(31))
+        count: uint64 = self.state[0] + uint64(0xA0761D6478BD642F)
+        self.state[0] = count
+        high, low = _product(count, count ^ uint64(0xE7037ED1A0B428DB))
+        return high ^ low
 
     def uniform(self) -> float:
         """A number from 0 up to, but not including, 1."""
@@ -53,6 +59,11 @@ class Random(NamedTuple):
     def below(self, n: int) -> int:
         """A whole number from 0 to n - 1."""
         return split(self.bits(), n)[0]
+
+    def chance(self, probability: float) -> tuple[bool, uint64]:
+        """True with `probability`, to 32 bits, and 32 other bits for `split`: two draws for one."""
+        bits = self.bits()
+        return bool(np.int64(bits >> uint64(32)) < probability * 2.0**32), bits << uint64(32)
 
     def weighted(self, chances: np.ndarray) -> int:
         """A position in `chances`, which sum to 1. Rounding never picks one of chance 0."""

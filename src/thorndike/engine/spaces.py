@@ -96,12 +96,14 @@ class NumberSlots(NamedTuple):
     def flaw(self, state: int) -> float:
         return float(state)
 
-    def hold(self, slot: int, state: int) -> int:
-        self.slots[slot] = state
+    def hold(self, slot: int, state: int) -> None:
+        self.slots[uint64(slot)] = state
+
+    def carry(self, slot: int, state: int) -> int:
         return int(np.int64(state))
 
     def held(self, slot: int) -> int:
-        return int(self.slots[slot])
+        return int(self.slots[uint64(slot)])
 
 
 @part
@@ -118,9 +120,12 @@ class VectorSlots(NamedTuple):
             length += 0.0 * number
         return length
 
-    def hold(self, slot: int, state: Any) -> np.ndarray:
+    def hold(self, slot: int, state: Any) -> None:
         for index in range(self.slots.shape[1]):
             self.slots[slot, index] = state[index]
+
+    def carry(self, slot: int, state: Any) -> np.ndarray:
+        self.hold(slot, state)
         return self.held(slot)
 
     def held(self, slot: int) -> np.ndarray:

@@ -9,7 +9,7 @@ from thorndike.engine.parts import Part
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import serviced
 from thorndike.experiments.faults import blaming_own_parts, raise_any_fault
-from thorndike.experiments.interaction import PAUSED, Interaction, run_steps
+from thorndike.experiments.interaction import WAITING, Interaction, run_steps
 from thorndike.experiments.stepper import Remote
 
 
@@ -32,7 +32,7 @@ class CompiledDriver:
         with blaming_own_parts(self.interaction):
             self._run(self.interaction, steps)  # The log pauses it at the wanted episode.
         raise_any_fault(self.interaction, self._spaces)
-        if self.interaction.position[0]["status"] == PAUSED and self.interaction.agent.is_waiting():
+        if self.interaction.position[0]["status"] == WAITING:
             self.interaction = serviced(self.interaction)
             self._run = compiled(run_steps, self.interaction, 1)
 

@@ -11,7 +11,7 @@ from thorndike.engine.parts import part
 from thorndike.engine.spaces import Box, Spaces
 
 EPISODE = np.dtype([("total", "f8"), ("length", "u4"), ("terminated", "?")])
-_BUFFERED_EPISODES = 2**12
+_BUFFERED_EPISODES = 2**14
 _TALLY = np.dtype([("buffered", "i8"), ("wanted", "i8"), ("rewards", "i8")])
 
 

@@ -17,7 +17,7 @@ from thorndike.experiments import interaction as loop
 def raise_any_fault(interaction: loop.Interaction, spaces: Spaces) -> None:
     at = interaction.position[0]
     status, culprit = int(at["status"]), float(at["culprit"])
-    if status in (loop.RUNNING, loop.PAUSED):
+    if status <= loop.WAITING:
         return
     if status == loop.BAD_START:
         raise InputError(f"An episode started in {_bad_state(spaces, culprit)}")

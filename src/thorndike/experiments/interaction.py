@@ -13,7 +13,8 @@ from thorndike.engine.random import Random, seeded
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import borrow
 
-RUNNING, PAUSED, BAD_START, BAD_ACTION, BAD_NEXT_STATE, BAD_REWARD, BAD_DURATION = range(7)
+RUNNING, LOG_FULL, WAITING = range(3)
+BAD_START, BAD_ACTION, BAD_NEXT_STATE, BAD_REWARD, BAD_DURATION = range(3, 8)
 POSITION = np.dtype(
     [
         ("steps", "i8"),
@@ -76,7 +77,7 @@ class Interaction(NamedTuple):
     def open_episode(self, cursor: Cursor, first: State) -> Cursor:
         if not self.states.admits(first):
             return self._fail(cursor, BAD_START, self.states.flaw(first))
-        state = self.states.hold(0, first)
+        state = self.states.carry(0, first)
         return self._acting(state, self.agent.start(state), 0, 0.0, RUNNING)
 
     def absorb(
@@ -97,16 +98,16 @@ class Interaction(NamedTuple):
         if not 0.0 <= duration < np.inf:
             return self._fail(cursor, BAD_DURATION, duration)
 
-        next_state, age, total = self.states.hold(1, reached), age + 1, total + reward
+        next_state, age, total = self.states.carry(1, reached), age + 1, total + reward
         truncated |= age >= self.time_limit
         step = Step(state, action, reward, next_state, terminated, truncated, duration)
         next_action = self.agent.respond(step)
         self.log.record_step(step)
-        status = PAUSED if self.agent.is_waiting() else RUNNING
+        status = WAITING if self.agent.is_waiting() else RUNNING
         if step.ends_episode():
             is_full = self.log.record_episode(total, age, terminated)
-            return state, action, 0, 0.0, PAUSED if is_full else status
-        return self._acting(self.states.hold(0, next_state), next_action, age, total, status)
+            return state, action, 0, 0.0, max(status, LOG_FULL * is_full)
+        return self._acting(self.states.carry(0, next_state), next_action, age, total, status)
 
     def _acting(self, state: State, action: int, age: int, total: float, status: int) -> Cursor:
         is_action = uint64(np.int64(action)) < uint64(self.actions.size())

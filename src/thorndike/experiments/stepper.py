@@ -18,7 +18,7 @@ from thorndike.engine.tree import serviced
 from thorndike.errors import InputError
 from thorndike.experiments.episode_log import NoLog
 from thorndike.experiments.faults import raise_any_fault, require_finite
-from thorndike.experiments.interaction import RUNNING, Interaction, new_interaction
+from thorndike.experiments.interaction import RUNNING, WAITING, Interaction, new_interaction
 
 EPISODE_OVER, _ATTENTION = -1, -2
 
@@ -127,7 +127,7 @@ class Remote:
 
     def _attend(self) -> int:
         raise_any_fault(self.interaction, self.spaces)
-        if self.interaction.agent.is_waiting():
+        if self.interaction.position[0]["status"] == WAITING:
             self._bind(serviced(self.interaction))
         return int(self.interaction.position[0]["action"])
 

@@ -117,7 +117,7 @@ class Training:
             due.append((steps // settling.window + 1) * settling.window)
         wanted = self._log.expect(self.budget.most_episodes - self.episodes)
         self._driver.advance(min(due) - steps, wanted)
-        self._episodes += self._log.drain().tobytes()
+        self._episodes += self._log.drain().view(np.uint8).data
         if self._snapshots.wants(self.steps):
             self._snapshots.policies[self.steps] = self._policy()
         if settling and self.budget.tolerance and self.steps % settling.window == 0:

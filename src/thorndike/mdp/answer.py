@@ -23,7 +23,7 @@ class Effort:
     tolerance: float = DEFAULT_TOLERANCE
     max_iterations: int = 1_000_000
     history: list[float] = field(default_factory=list)
-    """The most by which a value changed, at each iteration."""
+    """The range of the changes in value, at each iteration."""
 
     def record(self, change: float) -> None:
         if not np.isfinite(change):

@@ -34,9 +34,7 @@ class Criterion(Settings):
         if self.average:
             return f"long-run average {payoff} a step"
         steps = f" over {self.horizon:,} steps" if self.horizon else ""
-        return f"total {payoff}{steps}" + (
-            f", discounted by {self.gamma:.10g}" if self.gamma < 1 else ""
-        )
+        return f"total {payoff}{steps}" + (f" at gamma {self.gamma:.10g}" if self.gamma < 1 else "")
 
     def solve(self, model: Model, effort: Effort) -> Answer:
         try:

@@ -43,7 +43,7 @@ class Search:
         greedy = self.policy, self.pairs, self._ceilings, self._rise
         in_blocks(_improve, len(old), self.rows, self.bellman.first_pair, old, self.values, *greedy)
         self.low, self.high = self.extremes(self.values - old)
-        self.effort.record(max(-self.low, self.high))
+        self.effort.record(self.high - self.low)
         rounding = max(rounding, self.bellman.rounding(self.values))
         self.bound = (self.gamma * (self.high - self.low) + 2 * rounding) / (1 - self.gamma)
         return self.bound <= self.effort.tolerance or self.high - self.low <= 4 * rounding

@@ -141,11 +141,12 @@ class RuleScore:
 
     @property
     def policy(self) -> ByName:
-        """The rule's likeliest action in each state."""
+        """The rule's action in each state, or "mixed" where it draws one."""
         model = self.best.model
-        return ByName(
-            model.states, model.actions_of(model.bellman.best_pairs(self.chances)), model.actions
-        )
+        pairs = model.bellman.best_pairs(self.chances)
+        is_mixed = np.append(self.chances, 1.0)[pairs] < 1
+        actions = np.where(is_mixed, len(model.actions), model.actions_of(pairs))
+        return ByName(model.states, actions, Names([*model.actions, "mixed"]))
 
     def mistakes(self, most: int | None = None) -> list[dict[str, Any]]:
         """The states where the rule's choice is worse than the best, the costliest first."""

@@ -1,5 +1,6 @@
 """The built-in problems, by name."""
 
+import importlib.util
 from collections.abc import Callable
 
 from thorndike.engine.settings import flag
@@ -14,19 +15,11 @@ def blackjack(sab: bool = True, natural: bool = False) -> Problem:
 
 
 _MAKERS: list[Callable[..., Problem]] = [
-    classic_grids.warehouse,
-    classic_grids.swamp,
-    classic_grids.four_rooms,
-    classic_grids.cliff,
-    classic_grids.windy,
-    classic_grids.dyna_maze,
-    classic_grids.lake,
-    classic_models.gridworld_5x5,
-    classic_models.gridworld_4x4,
-    classic_models.car_rental,
-    classic_models.gambler,
-    classic_models.river_swim,
-    classic_models.machine_replacement,
+    *classic_grids.BUILT_INS,
+    *classic_models.BUILT_INS,
     blackjack,
 ]
+for _name in ("walks", "bandits", "control", "t_maze"):
+    if importlib.util.find_spec(f"thorndike.problems.{_name}"):
+        _MAKERS += importlib.import_module(f"thorndike.problems.{_name}").BUILT_INS
 PROBLEMS = {maker.__name__.replace("_", "-"): maker for maker in _MAKERS}

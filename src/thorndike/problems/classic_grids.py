@@ -91,3 +91,6 @@ def lake(size: int = 20, frozen: float = 0.9, layout: int = 0, **options: Any) -
     cells[0, 0], cells[-1, -1] = START, GOAL
     rows = ["".join(row) for row in np.array(list(".#SGH"))[cells]]
     return Grid(rows, name="lake", **LAKE_RULES | {"time_limit": 2000} | options)
+
+
+BUILT_INS: list[Any] = [warehouse, swamp, four_rooms, cliff, windy, dyna_maze, lake]

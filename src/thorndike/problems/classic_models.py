@@ -148,3 +148,13 @@ def machine_replacement(
         return {"keep": used(level, running * level), "replace": used(0, replacing)}
 
     return ModelProblem(Model.from_function(outcomes, 0, costs=True), "machine-replacement")
+
+
+BUILT_INS: list[Any] = [
+    gridworld_5x5,
+    gridworld_4x4,
+    car_rental,
+    gambler,
+    river_swim,
+    machine_replacement,
+]

@@ -10,7 +10,7 @@ from numpy import uint64
 from thorndike.engine.memory import frozen
 from thorndike.engine.names import Names
 from thorndike.engine.parts import part
-from thorndike.engine.random import Random
+from thorndike.engine.random import Random, split
 from thorndike.engine.settings import (
     Settings,
     flag,
@@ -69,8 +69,8 @@ class GridWorld(NamedTuple):
         return int(self.starts[uint64(random.below(len(self.starts)))])
 
     def step(self, state: int, action: int, random: Random) -> tuple[int, float, bool]:
-        if random.uniform() < self.noise:
-            action = (action + random.below(self.turns) - 1) & 3
+        slips, bits = random.chance(self.noise)
+        action = (action + slips * (split(bits, self.turns)[0] - 1)) & 3
         move = np.int64(self.moves[uint64(4 * state + action)])
         kind = move & (_KINDS - 1)
         return int(move >> 3), self.rewards[uint64(kind)], bool((kind == GOAL) | (kind == HOLE))

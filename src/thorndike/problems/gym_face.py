@@ -89,7 +89,8 @@ class ProblemEnv(gym.Env[Any, Any]):
                 f"{self.problem.name} reached {reached!r}, which is outside "
                 f"{self.observation_space}."
             )
-        state, legal = self._slots.hold(0, reached), self._spaces.legal
+        self._slots.hold(0, reached)
+        state, legal = self._slots.held(0), self._spaces.legal
         observation = state.copy() if isinstance(state, np.ndarray) else state
         if isinstance(legal, FewActions | ManyActions):
             return observation, {}

@@ -47,7 +47,7 @@ class ModelWorld(NamedTuple):
     def _draw(self, first: int, width: int, random: Random) -> np.void:
         offset, bits = split(random.bits(), width)
         slot: np.void = self.slots[uint64(first + offset)]
-        if np.int64(bits >> uint64(11)) * 2.0**-53 >= slot["keep"]:
+        if np.int64(bits >> uint64(11)) >= slot["keep"]:
             slot = self.slots[uint64(first + slot["alias"])]
         return slot
 
@@ -72,6 +72,7 @@ def model_world(model: Model) -> ModelWorld:
     slots["keep"][first[-1] :], slots["next_state"][first[-1] :] = model.start[starts], starts
     work = np.empty(max(int(counts.max()), len(starts)), np.int64)
     _pair_off(slots, np.append(first, len(slots)), work)
+    slots["keep"] *= 2.0**53  # To be compared with 53 random bits.
     return ModelWorld(frozen(slots), frozen(first), width, every_action(num_actions))
 
 

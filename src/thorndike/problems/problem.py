@@ -33,6 +33,8 @@ class Problem(ABC):
     name: str
     time_limit: int | None = None
     costs = False
+    measure_names: tuple[str, ...] = ()
+    """What the running totals in the world's `measures` array are, such as regret."""
 
     @cached_property
     @abstractmethod

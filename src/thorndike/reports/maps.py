@@ -44,7 +44,7 @@ def draw_numbers(
     known = cells[np.isfinite(cells)]
     scale = LogNorm(1, max(known.max(initial=0), 10)) if counts else None
     colours = ListedColormap(
-        matplotlib.colormaps["Oranges" if counts else "YlGnBu"](np.linspace(0.03, 0.68, 128))
+        matplotlib.colormaps["Oranges" if counts else "YlGnBu"](np.linspace(0.03, 0.6, 128))
     )
     image = _draw_cells(axes, panel, cells, cmap=colours, norm=scale)
     bar = axes.figure.colorbar(image, label=title, shrink=0.85)
@@ -65,7 +65,12 @@ def draw_actions(
         else ranks
     )
     if panel is None:
-        axes.plot(amounts[:: max(1, len(policy) // 2000)], "o", markersize=3, color=BLUE)
+        axes.plot(
+            amounts[:: max(1, len(policy) // 2000)],
+            "o",
+            markersize=3 + 4 * (len(policy) <= _MOST_BARS),
+            color=BLUE,
+        )
         _name_ticks(axes, states, max(1, len(policy) // 2000))
         axes.set_ylabel("Action")
         if not are_numbers and len(used) <= _MOST_BARS:

@@ -39,9 +39,9 @@ def _learning_curve(plots: list[Plot], run: Run) -> None:
             np.ones_like(means), window, "same"
         )
         axes.plot(places, smooth, color=BLUE, linewidth=1.8)
-        late = np.median(np.abs(means[len(means) // 2 :]))
+        late = np.quantile(np.abs(means[len(means) // 2 :]), 0.9)
         if np.abs(means).max() > 30 * late > 0:  # The first episodes would flatten all the rest.
-            axes.set_yscale("symlog", linthresh=10.0 ** np.floor(np.log10(late)))
+            axes.set_yscale("symlog", linthresh=10.0 ** np.ceil(np.log10(late)))
             axes.yaxis.set_major_formatter("{x:,g}")
         count_axis(axes.xaxis, "Episode")
         axes.set_ylabel("Cost an episode" if run.summary.costs else "Reward an episode")

@@ -60,7 +60,7 @@ def _maps(plots: list[Plot], best: Solved) -> None:
 def _convergence(plots: list[Plot], changes: np.ndarray) -> None:
     kept = np.unique(np.linspace(0, len(changes) - 1, 1000).astype(int))
     with plotting(
-        plots, "Convergence", "The most by which a value changed in each iteration."
+        plots, "Convergence", "The range of the changes in value, in each iteration."
     ) as axes:
         floor = 1e-16 * (changes.max() or 1.0)
         axes.semilogy(
@@ -70,4 +70,4 @@ def _convergence(plots: list[Plot], changes: np.ndarray) -> None:
         axes.yaxis.set_minor_formatter("")
         count_axis(axes.xaxis, "Iteration")
         axes.xaxis.get_major_locator().set_params(integer=True)
-        axes.set_ylabel("Largest change")
+        axes.set_ylabel("Change")

@@ -1,14 +1,14 @@
 """The action values of one state, whatever represents them."""
 
 import sys
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
 
 from thorndike.engine.contracts import Actions, State
 from thorndike.engine.parts import inline, part
-from thorndike.engine.random import Random
+from thorndike.engine.random import split
 
 LOWEST = -sys.float_info.max  # Finite, so that a discount of 0 cancels it where nothing is legal.
 
@@ -47,21 +47,21 @@ class Choices(NamedTuple):
             ties += self.is_best(action)
         return ties
 
-    def greedy(self, random: Random) -> int:
+    def greedy(self, bits: uint64) -> int:
         """A best action, drawn evenly among ties."""
         chosen = 0
         for action in range(self.size()):
             chosen += action * self.is_best(action)
         if self.count_best() > 1:
-            skip, chosen = random.below(self.count_best()), 0
+            skip, chosen = split(bits, self.count_best())[0], 0
             for action in range(self.size()):
                 skip -= self.is_best(action)
                 chosen += skip >= 0
         return chosen
 
-    def any(self, random: Random) -> int:
+    def any(self, bits: uint64) -> int:
         """A legal action, drawn evenly."""
-        skip, chosen = random.below(self.count_legal()), 0
+        skip, chosen = split(bits, self.count_legal())[0], 0
         if self.count_legal() == self.size():
             return skip
         for action in range(self.size()):
@@ -78,20 +78,3 @@ def choices_from(cells: np.ndarray, first: int, actions: Actions, state: State) 
         value = cells[uint64(first + action)] if actions.allows(state, action) else LOWEST
         best = best if best > value else value
     return Choices(cells, first, actions, state, best)
-
-
-class Values(Protocol):
-    """Learned action values."""
-
-    def at(self, state: State) -> Choices:
-        """The values in `state`. They may live in scratch space: use them before the next call."""
-
-    def value(self, state: State, action: int) -> float: ...
-
-    def move_toward(self, state: State, action: int, target: float, step_size: float) -> None: ...
-
-    def table(self) -> np.ndarray:
-        """States by actions, where states are finite. Only Python calls this."""
-
-    def is_finite(self) -> bool:
-        """False once the values have diverged. Only Python calls this."""

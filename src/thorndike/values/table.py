@@ -15,6 +15,20 @@ RANDOM_SPREAD = 0.001
 
 
 @part
+class OneCell(NamedTuple):
+    place: int
+
+    def size(self) -> int:
+        return 1
+
+    def cell(self, entry: int) -> int:
+        return self.place
+
+    def slope(self, entry: int) -> float:
+        return 1.0
+
+
+@part
 class Table(NamedTuple):
     cells: np.ndarray  # Flat, so that the length of a row can be fixed when compiling.
     actions: Actions
@@ -25,8 +39,14 @@ class Table(NamedTuple):
     def value(self, state: int, action: int) -> float:
         return float(self.cells[self._cell(state, action)])
 
+    def gradient(self, state: int, action: int) -> OneCell:
+        return OneCell(state * self.actions.size() + action)
+
+    def add(self, state: int, action: int, amount: float) -> None:
+        self.cells[self._cell(state, action)] += amount
+
     def move_toward(self, state: int, action: int, target: float, step_size: float) -> None:
-        self.cells[self._cell(state, action)] += step_size * (target - self.value(state, action))
+        self.add(state, action, step_size * (target - self.value(state, action)))
 
     def table(self) -> np.ndarray:
         return self.cells.reshape(-1, self.actions.size())
