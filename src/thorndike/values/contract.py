@@ -26,7 +26,7 @@ class Values(Protocol):
     """Learned action values. State values are the values of a single action, number 0.
 
     Gradients have a length of about 1, so a step size means the same whatever the representation.
-    What `at` or `gradient` returns may live in scratch space, until the same method is called again.
+    What `at` or `gradient` returns may live in scratch space, until that method is called again.
     """
 
     @property
