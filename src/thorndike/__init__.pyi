@@ -61,6 +61,7 @@ from .engine.spaces import Box as Box
 from .errors import DivergenceError as DivergenceError
 from .errors import InputError as InputError
 from .experiments.run import Interrupted as Interrupted
+from .experiments.run import Prediction as Prediction
 from .experiments.run import Run as Run
 from .experiments.stepper import Stepper as Stepper
 from .mdp.model import Model as Model

@@ -8,7 +8,7 @@ from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from support.models import loop
 
 import thorndike as td
-from thorndike.experiments import training
+from thorndike.experiments import interrupts, training
 from thorndike.experiments.budget import Budget
 
 AGENT = td.QLearning()
@@ -20,7 +20,7 @@ def assert_same(first, second):
         second.summary.stopped,
         second.curve,
     )
-    for name in ("q", "returns", "lengths", "visits", "policies"):
+    for name in ("q", "returns", "lengths", "visits", "snapshots"):
         np.testing.assert_array_equal(getattr(first, name), getattr(second, name))
 
 
@@ -124,7 +124,7 @@ def test_history_takes_a_few_bytes_an_episode():
 
 def test_chunk_size_changes_nothing(monkeypatch):
     usual = td.train("lake", td.DynaQ(), steps=3000)
-    monkeypatch.setattr(training, "CHUNK_SECONDS", 0)
+    monkeypatch.setattr(interrupts, "CHUNK_SECONDS", 0)
     assert_same(usual, td.train("lake", td.DynaQ(), steps=3000))
 
 

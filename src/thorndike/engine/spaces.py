@@ -150,6 +150,8 @@ class Spaces:
     legal: Actions
     afterstates: Any = None
     """A part with `afterstate(state, action) -> (afterstate, reward)`, if the problem offers it."""
+    has_actions: np.ndarray | None = None
+    """By state, whether anything is ever chosen there. None means everywhere."""
 
     @property
     def num_states(self) -> int:

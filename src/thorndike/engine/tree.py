@@ -44,10 +44,12 @@ def arrays_of(root: Any) -> dict[str, np.ndarray]:
     return dict(found.values())
 
 
-def restored(root: T, arrays: Mapping[str, np.ndarray]) -> T:
+def restored(root: T, arrays: Mapping[str, np.ndarray], keeping: Any = None) -> T:
     """`root` holding copies of `arrays`, which came from `arrays_of` and may have grown."""
     copies = {}
     for path, fresh in arrays_of(root).items():
+        if fresh is keeping:
+            continue
         saved = arrays.get(path)
         if saved is None or (saved.dtype, saved.shape[1:]) != (fresh.dtype, fresh.shape[1:]):
             raise InputError(f"The saved {path} does not fit this problem and agent.")

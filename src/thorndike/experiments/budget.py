@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from thorndike.engine.settings import Settings, number, option, optional, whole
+from thorndike.errors import InputError
+from thorndike.problems.problem import Problem
 
 DEFAULT_STEPS = 10**6
 DEFAULT_STEPS_FOR_TOLERANCE = 10**8
@@ -32,6 +34,10 @@ class Budget(Settings):
     @property
     def most_episodes(self) -> int:
         return self.episodes or ENDLESS
+
+    def require_an_end(self, problem: Problem) -> None:
+        if self.most_steps == ENDLESS and problem.can_end is False and not problem.time_limit:
+            raise InputError(f"Episodes of {problem.name} never end. Give steps, or a time limit.")
 
     def share_used(self, steps: int, episodes: int) -> float:
         return max(steps / self.most_steps, episodes / self.most_episodes)

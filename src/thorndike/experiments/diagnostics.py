@@ -24,6 +24,8 @@ def diagnose(run: RunRecord) -> list[str]:
             "With random "
             "outcomes it settles only if alpha falls: use alpha=ByVisits(), or a larger tolerance."
         )
+    if run.summary.predicts:
+        return found
     return [*found, *(_exact_progress(run) if run.shares is not None else _sampled_progress(run))]
 
 

@@ -1,20 +1,26 @@
 """Two ways to advance one interaction: wholly compiled, or with Python stepping the world."""
 
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
 
+from thorndike.agents.agent import Agent
 from thorndike.engine.compile import compiled
 from thorndike.engine.parts import Part
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import serviced
 from thorndike.experiments.faults import blaming_own_parts, raise_any_fault
-from thorndike.experiments.interaction import WAITING, Interaction, run_steps
+from thorndike.experiments.interaction import WAITING, Interaction, Log, new_interaction, run_steps
 from thorndike.experiments.stepper import Remote
+from thorndike.problems.exploring_starts import starting_anywhere
+from thorndike.problems.problem import Problem
 
 
 class Driver(Protocol):
     interaction: Interaction
+    lost_episode: bool
+    """Whether resuming had to drop an unfinished episode."""
 
     def advance(self, steps: int, episodes: int) -> None:
         """Take at most so many steps, and finish at most so many episodes."""
@@ -23,7 +29,32 @@ class Driver(Protocol):
         """What a later driver needs besides the interaction's arrays, as JSON can hold it."""
 
 
+def start_interaction(
+    problem: Problem, agent: Agent, new_log: Callable[[Spaces], Log], seed: int
+) -> tuple[Interaction, Spaces, Any]:
+    """An interaction before its first step, its spaces, and the world if Python must step it."""
+    world, spaces = problem.fresh()
+    if getattr(agent, "exploring_starts", False):
+        world = starting_anywhere(world, problem)
+    inside, outside = (world, None) if is_compiled(world) else (None, world)
+    return (
+        new_interaction(inside, spaces, agent, new_log(spaces), problem.time_limit, seed),
+        spaces,
+        outside,
+    )
+
+
+def new_driver(
+    interaction: Interaction, spaces: Spaces, outside: Any, bookmark: Any = None
+) -> Driver:
+    if outside is None:
+        return CompiledDriver(interaction, spaces)
+    return SteppingDriver(interaction, spaces, outside, bookmark)
+
+
 class CompiledDriver:
+    lost_episode = False
+
     def __init__(self, interaction: Interaction, spaces: Spaces) -> None:
         self.interaction, self._spaces = interaction, spaces
         self._run = compiled(run_steps, interaction, 1)

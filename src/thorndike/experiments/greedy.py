@@ -1,8 +1,26 @@
-"""The greedy policy of a table of values."""
+"""Acting on learned values, without exploring or learning."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64
 
-from thorndike.engine.spaces import MaskedActions, Spaces
+from thorndike.agents.agent import Agent, Setup
+from thorndike.engine.compile import compiled
+from thorndike.engine.contracts import Learner, State, Step
+from thorndike.engine.names import Names
+from thorndike.engine.parts import part
+from thorndike.engine.random import Random, stream_seed
+from thorndike.engine.spaces import Box, MaskedActions, Spaces
+from thorndike.errors import InputError
+from thorndike.experiments.drivers import new_driver, start_interaction
+from thorndike.experiments.episode_log import new_episode_log
+from thorndike.problems.problem import Problem
+from thorndike.values.contract import Values
+
+_UNLIMITED_EPISODE = 10_000
 
 
 def legal_values(table: np.ndarray, spaces: Spaces) -> np.ndarray:
@@ -17,3 +35,61 @@ def greedy_policy(table: np.ndarray, spaces: Spaces, has_actions: np.ndarray | N
     """The first best legal action in each state, and -1 where nothing is ever chosen."""
     policy = legal_values(table, spaces).argmax(axis=1).astype(np.min_scalar_type(-table.shape[1]))
     return policy if has_actions is None else np.where(has_actions, policy, -1)
+
+
+@part
+class GreedyRule(NamedTuple):
+    values: Values
+
+    def act(self, state: State, random: Random) -> int:
+        return self.values.at(state).greedy(uint64(0))
+
+    def learn(self, step: Step, random: Random) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class _Greedy(Agent):
+    values_for: Callable[[Spaces], Values]
+
+    def build(self, setup: Setup) -> Learner:
+        return GreedyRule(self.values_for(setup.spaces))
+
+
+def play_greedily(
+    problem: Problem, values_for: Callable[[Spaces], Values], episodes: int, seed: int
+) -> np.ndarray:
+    """The total reward of each episode. Without a time limit, episodes stop at 10,000 steps."""
+    limited = problem.with_time_limit(problem.time_limit or _UNLIMITED_EPISODE)
+    started = start_interaction(
+        limited, _Greedy(values_for), new_episode_log, stream_seed(seed, "greedy")
+    )
+    driver, returns = new_driver(*started), list[float]()
+    log: Any = driver.interaction.log
+    while len(returns) < episodes:
+        driver.advance(2**16, log.expect(episodes - len(returns)))
+        returns += log.drain()["total"].tolist()
+    return np.array(returns)
+
+
+def _best(values: Values, state: State) -> tuple[int, float]:
+    choices = values.at(state)
+    return choices.greedy(uint64(0)), choices.best
+
+
+class ByVector:
+    """For vector states: the greedy action's name, or without `actions` the best value."""
+
+    def __init__(self, values: Values, box: Box, actions: Names | None = None) -> None:
+        self._values, self._size, self._actions = values, len(box.low), actions
+        self._best = compiled(_best, values, np.zeros(self._size))
+
+    def __getitem__(self, state: Any) -> Any:
+        vector = np.array(state, np.float64).reshape(-1)
+        if len(vector) != self._size or not np.isfinite(vector).all():
+            raise InputError(f"A state must be {self._size} finite numbers, not {state!r}.")
+        action, value = self._best(self._values, vector)
+        return self._actions[action] if self._actions else value
+
+    __call__ = __getitem__
+    __iter__ = None

@@ -1,10 +1,25 @@
-"""Ctrl-C, held back until the work in hand is whole."""
+"""Ctrl-C, held back until the work in hand is whole, and chunks of work short enough for it."""
 
 import contextlib
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any
+
+CHUNK_SECONDS = 0.05
+
+
+class Pace:
+    """How many steps to take in the next chunk."""
+
+    def __init__(self, steps: int = 1) -> None:
+        self.steps, self._began = steps, time.perf_counter()
+
+    def took(self, steps: int) -> None:
+        began, self._began = self._began, time.perf_counter()
+        fitting = int(CHUNK_SECONDS * steps / (self._began - began + 1e-9))
+        self.steps = max(1, min(16 * self.steps, fitting))
 
 
 @contextlib.contextmanager

@@ -1,31 +1,58 @@
-"""The result of training."""
+"""The results of training."""
 
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from thorndike.engine.names import ByName
+from thorndike.engine.settings import whole
+from thorndike.engine.spaces import Box, Spaces
 from thorndike.experiments.diagnostics import diagnose
+from thorndike.experiments.greedy import ByVector
 from thorndike.experiments.run_file import read_run, write_run
 from thorndike.experiments.run_record import RunRecord
 from thorndike.files.atomic import PathLike
+from thorndike.values.contract import Values
+from thorndike.values.table import Table
 
 
 class Run(RunRecord):
     """What was learned, and how good it is.
 
-    `q` and `returns` are rewards. Exact values are costs if the model has costs, and are None
-    without a model.
+    `q` and `returns` are rewards. Other values are costs if the model has costs. Exact ones are
+    None without a model.
     """
 
+    @property
+    def q(self) -> np.ndarray | None:
+        """States by actions, with -inf for illegal ones. None where states are vectors."""
+        return None if isinstance(self.states, Box) else self.table
+
     @cached_property
-    def policy(self) -> ByName:
+    def policy(self) -> ByName | ByVector:
         """The greedy action in each state, by the problem's own names."""
-        return ByName(self.states, self.policies[-1], self.actions)
+        if isinstance(self.states, Box):
+            return ByVector(self.values_for(), self.states, self.actions)
+        return ByName(self.states, self.snapshots[-1], self.actions)
+
+    @cached_property
+    def values(self) -> ByName | ByVector:
+        """The learner's own estimate of each state's value."""
+        if isinstance(self.states, Box):
+            return ByVector(self.values_for(), self.states)
+        return ByName(self.states, self.sign * self.table.max(axis=1) + 0.0)
+
+    @cached_property
+    def exact_values(self) -> ByName | None:
+        if not self.exact or isinstance(self.states, Box):
+            return None
+        return ByName(self.states, self.sign * self.exact.values + 0.0)
 
     @cached_property
     def start_value(self) -> float | None:
         """The exact value of `policy` from the start, at the run's gamma, with no time limit."""
-        return self._reported(self.source.start_value(self.policies[-1]))
+        return self._reported(self.source.start_value(self.snapshots[-1]))
 
     @property
     def optimal_value(self) -> float | None:
@@ -40,12 +67,21 @@ class Run(RunRecord):
 
     @property
     def curve(self) -> dict[int, float] | None:
-        """The exact value of the greedy policy over training, by step."""
+        """By step: the exact value of the greedy policy, or a predictor's error."""
         if not self.exact:
             return None
-        return dict(
-            zip(self.policy_steps.tolist(), (self.sign * self.exact.curve).tolist(), strict=True)
-        )
+        values = self.exact.curve * (1.0 if self.summary.predicts else self.sign)
+        return dict(zip(self.snapshot_steps.tolist(), values.tolist(), strict=True))
+
+    def greedy_returns(self, episodes: int = 100) -> np.ndarray:
+        """Play the greedy policy in new episodes, and return the total reward of each."""
+        values_for = self.values_for if isinstance(self.states, Box) else self._table_for
+        returns = self.source.play(values_for, whole(1)("episodes", episodes), self.summary.seed)
+        self.played[:] = returns.tolist()
+        return returns
+
+    def _table_for(self, spaces: Spaces) -> Values:
+        return Table(np.nan_to_num(self.table).ravel(), spaces.legal)
 
     @cached_property
     def diagnostics(self) -> list[str]:
@@ -53,20 +89,20 @@ class Run(RunRecord):
         return diagnose(self)
 
     def columns(self) -> dict[str, Any]:
-        """The policy as a table, with a row for each state."""
-        columns = {"state": self.states, "action": self.policy.values()}
-        columns["learned_value"] = self.sign * self.q.max(axis=1) + 0.0
-        if self.exact:
-            columns["exact_value"] = self.sign * self.exact.values + 0.0
+        """A table with a row for each state. Empty where states are vectors."""
+        if not isinstance(self.values, ByName):
+            return {}
+        columns: dict[str, Any] = {"state": self.states}
+        if not self.summary.predicts and isinstance(self.policy, ByName):
+            columns["action"] = self.policy.values()
+        columns["learned_value"] = self.values.array
+        if self.exact_values:
+            columns["exact_value"] = self.exact_values.array
         return columns | {"visits": self.visits}
 
     def save(self, path: PathLike, *, score: bool = True) -> None:
         """Write the whole run, atomically. Without `score` it is quick, and has no exact values."""
         write_run(self, path, score)
-
-    @classmethod
-    def load(cls, path: PathLike) -> "Run":
-        return cls(**read_run(path))
 
     def _reported(self, value: float | None) -> float | None:
         return None if value is None else self.sign * value + 0.0
@@ -75,7 +111,26 @@ class Run(RunRecord):
         shown = f"{self.summary.problem}, {self.steps:,} steps, {self.episodes:,} episodes"
         if self.start_value is not None and self.optimal_value is not None:
             shown += f", worth {self.start_value:.6g} against a best of {self.optimal_value:.6g}"
-        return f"Run({shown})"
+        return f"{type(self).__name__}({shown})"
+
+
+class Prediction(Run):
+    """The run of an agent that estimates the `values` of a given policy, and learns none."""
+
+    q = policy = start_value = None  # type: ignore[assignment]
+
+    @property
+    def error(self) -> float | None:
+        """The root mean square error of `values`, over the states that have actions."""
+        return float(self.exact.curve[-1]) if self.exact else None
+
+
+def new_run(**fields: Any) -> Run:
+    return (Prediction if fields["summary"].predicts else Run)(**fields)
+
+
+def load_run(path: PathLike) -> Run:
+    return new_run(**read_run(path))
 
 
 class Interrupted(KeyboardInterrupt):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from thorndike.engine.names import names_from_json
+from thorndike.engine.spaces import Box
 from thorndike.experiments.episode_log import EPISODE
 from thorndike.experiments.run_record import Checkpoint, RunRecord, Summary
 from thorndike.experiments.scores import Exact, SavedScores
@@ -14,7 +15,7 @@ from thorndike.files.atomic import PathLike
 from thorndike.problems.problem import Panel
 
 KIND = "run"
-_ARRAYS = "q", "visits", "episode_log", "policy_steps", "policies"
+_ARRAYS = "table", "visits", "episode_log", "snapshot_steps", "snapshots", "measure_curves"
 _CHECKPOINT = "checkpoint/"
 
 
@@ -23,7 +24,10 @@ def write_run(run: RunRecord, path: PathLike, score: bool) -> None:
     arrays |= {_CHECKPOINT + name: array for name, array in run.checkpoint.arrays.items()}
     record = {
         "summary": asdict(run.summary),
-        "states": run.states.to_json(),
+        "states": _split(run.states, "box/", arrays)
+        if isinstance(run.states, Box)
+        else run.states.to_json(),
+        "played": run.played,
         "actions": run.actions.to_json(),
         "checkpoint": run.checkpoint.record,
         "panels": [
@@ -44,10 +48,13 @@ def read_run(path: PathLike) -> dict[str, Any]:
         exact = Exact(**record["exact"], **_under("exact/", arrays)) if record["exact"] else None
         run: dict[str, Any] = {
             "summary": Summary(**record["summary"]),
-            "states": names_from_json(record["states"]),
+            "states": names_from_json(record["states"])
+            if record["states"]
+            else Box(**_under("box/", arrays)),
+            "played": [float(total) for total in record["played"]],
             "actions": names_from_json(record["actions"]),
             "checkpoint": Checkpoint(record["checkpoint"], _under(_CHECKPOINT, arrays)),
-            "source": SavedScores(tuple(panels), exact),
+            "source": SavedScores(tuple(panels), exact, record["summary"]["agent"]),
             **{name: arrays[name] for name in _ARRAYS},
         }
         _check_sizes(RunRecord(**run))
@@ -74,9 +81,9 @@ def _under(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
 
 
 def _check_sizes(run: RunRecord) -> None:
-    states, actions = len(run.states), len(run.actions)
-    found = run.q.shape, run.visits.shape, run.policies.shape, run.episode_log.dtype
-    if found != ((states, actions), (states,), (len(run.policy_steps), states), EPISODE):
+    states, actions = 0 if isinstance(run.states, Box) else len(run.states), len(run.actions)
+    found = len(run.table), run.visits.shape, run.snapshots.shape, run.episode_log.dtype
+    if found != (states, (states,), (len(run.snapshot_steps), states), EPISODE):
         raise ValueError("the arrays do not fit together")
-    if not -1 <= run.policies.min() <= run.policies.max() < actions:
+    if not run.summary.predicts and ((run.snapshots < -1) | (run.snapshots >= actions)).any():
         raise ValueError("a policy names no action")

@@ -6,8 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from thorndike.agents.actor import new_actor
+from thorndike.agents.count_model import CountModel
+from thorndike.agents.learned_model import learned_model
 from thorndike.engine.names import Names
+from thorndike.engine.spaces import Box, Spaces, every_action
+from thorndike.engine.tree import restored
 from thorndike.experiments.scores import Exact, ScoreSource
+from thorndike.mdp.model import Model
+from thorndike.values.contract import Values
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,9 @@ class Summary:
     problem: str
     agent: str
     gamma: float
+    average: bool
+    """Whether values are long-run averages, in place of sums at `gamma`."""
+    predicts: bool
     seed: int
     steps: int
     time_limit: int | None
@@ -24,6 +34,7 @@ class Summary:
     rewards_seen: int
     can_end: bool | None
     costs: bool
+    measure_names: list[str]
     notes: list[str]
 
 
@@ -34,19 +45,30 @@ class Checkpoint:
     record: dict[str, Any]
     arrays: dict[str, np.ndarray]
 
+    def under(self, prefix: str) -> dict[str, np.ndarray]:
+        return {
+            path.removeprefix(prefix): a
+            for path, a in self.arrays.items()
+            if path.startswith(prefix)
+        }
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RunRecord:
     summary: Summary
-    states: Names
+    states: Names | Box
     actions: Names
-    q: np.ndarray
-    """States by actions. Illegal actions are -inf."""
+    table: np.ndarray
+    """Learned values, states by actions, with -inf if illegal. Empty where states are vectors."""
     visits: np.ndarray
     episode_log: np.ndarray
-    policy_steps: np.ndarray
-    policies: np.ndarray
-    """The greedy policy after each of `policy_steps`. The last is the final one."""
+    snapshot_steps: np.ndarray
+    snapshots: np.ndarray
+    """The greedy policy, or a predictor's values, after each of those steps. The last is final."""
+    measure_curves: np.ndarray
+    """The problem's own running totals after each of those steps."""
+    played: list[float]
+    """The returns of the latest greedy episodes, if any were played."""
     checkpoint: Checkpoint
     source: ScoreSource
 
@@ -68,12 +90,17 @@ class RunRecord:
         return self.episode_log["length"].astype(np.int64)
 
     @property
+    def measures(self) -> dict[str, float]:
+        """The problem's own totals, such as a bandit's regret."""
+        return dict(zip(self.summary.measure_names, self.measure_curves[-1].tolist(), strict=True))
+
+    @property
     def sign(self) -> float:
         return -1.0 if self.summary.costs else 1.0
 
     @cached_property
     def exact(self) -> Exact | None:
-        return self.source.exact(self.policies)
+        return self.source.exact(self.snapshots)
 
     @property
     def shares(self) -> np.ndarray | None:
@@ -83,10 +110,32 @@ class RunRecord:
             return None
         return share_of_way(exact.curve, exact.baseline, exact.optimal)
 
+    @cached_property
+    def learned_model(self) -> Model | None:
+        """The transitions and rewards that the agent estimated, if it keeps such a model."""
+        for path in self.checkpoint.arrays:
+            if path.endswith(".pair_of") and isinstance(self.states, Names):
+                arrays = self.checkpoint.under(path.removesuffix("pair_of"))
+                counts = CountModel(*(arrays[name] for name in CountModel._fields))
+                return learned_model(counts, self.states, self.actions)
+        return None
+
+    def values_for(self, spaces: Spaces | None = None) -> Values:
+        """A copy of the learner's values, as a part for `spaces`."""
+        plain = Spaces(self.states, self.actions, every_action(len(self.actions)))
+        agent, known = self.source.agent_in(plain)
+        actor = new_actor(agent, spaces or known, self.summary.seed)
+        arrays = self.checkpoint.under("agent.")
+        values: Values = restored(
+            actor, arrays, keeping=getattr((spaces or known).legal, "mask", None)
+        ).learner.values
+        return values
+
 
 def share_of_way(values: np.ndarray, baseline: float, optimal: float) -> np.ndarray:
-    """Where no baseline is worse than the optimum by a finite amount, the optimum's size is the
-    scale.
+    """0 at the baseline and 1 at the optimum.
+
+    If the two coincide, the optimum's size is the unit.
     """
     span = optimal - baseline
     if not 1e-6 * abs(optimal) < span < np.inf:

@@ -1,31 +1,37 @@
-"""How good a run's greedy policies are, worked out exactly from the problem's model."""
+"""How good a run is: worked out exactly from the problem's model, or else by playing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
-from thorndike.mdp.criterion import Criterion, at_start
+from thorndike.agents.agent import Agent
+from thorndike.agents.catalog import parse
+from thorndike.engine.spaces import Spaces
+from thorndike.errors import InputError
+from thorndike.experiments.greedy import play_greedily
 from thorndike.mdp.scoring import Scorer
 from thorndike.problems.problem import Panel, Problem
+from thorndike.values.contract import Values
 
 
 @dataclass(frozen=True)
 class Exact:
-    """Values are rewards at the run's gamma, with no time limit."""
+    """Values are rewards by the agent's criterion, with no time limit."""
 
-    optimal: float | None
-    """None if total reward is unbounded."""
-    baseline: float
-    """The better of a random policy and the best constant action."""
-    optimal_cut_off: float | None
-    """The share of the best policy's episodes that the time limit would cut off."""
-    path: list[int]
     curve: np.ndarray
-    """The value of each kept policy from the start."""
+    """By snapshot: the policy's value from the start, or a predictor's root mean square error."""
     values: np.ndarray
-    """The value of the last policy in each state."""
+    """The value in each state of the last policy, or of the predicted one."""
+    optimal: float | None = None
+    """None for a predictor, and if total reward is unbounded."""
+    baseline: float = -np.inf
+    """The better of a random policy and the best constant action."""
+    optimal_cut_off: float | None = None
+    """The share of the best policy's episodes that the time limit would cut off."""
+    path: list[int] | None = None
 
 
 class ScoreSource(Protocol):
@@ -34,17 +40,28 @@ class ScoreSource(Protocol):
     @property
     def panels(self) -> tuple[Panel, ...]: ...
 
+    def agent_in(self, spaces: Spaces) -> tuple[Agent, Spaces]:
+        """The run's agent, and the best account of its spaces, given a plain one."""
+
     def start_value(self, policy: np.ndarray) -> float | None: ...
 
     def optimal_value(self) -> float | None: ...
 
-    def exact(self, policies: np.ndarray) -> Exact | None: ...
+    def exact(self, snapshots: np.ndarray) -> Exact | None: ...
+
+    def play(
+        self, values_for: Callable[[Spaces], Values], episodes: int, seed: int
+    ) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
 class SavedScores:
     panels: tuple[Panel, ...]
     saved: Exact | None
+    agent: str
+
+    def agent_in(self, spaces: Spaces) -> tuple[Agent, Spaces]:
+        return written_agent(self.agent), spaces
 
     def start_value(self, policy: np.ndarray) -> float | None:
         return float(self.saved.curve[-1]) if self.saved else None
@@ -52,18 +69,35 @@ class SavedScores:
     def optimal_value(self) -> float | None:
         return self.saved.optimal if self.saved else None
 
-    def exact(self, policies: np.ndarray) -> Exact | None:
+    def exact(self, snapshots: np.ndarray) -> Exact | None:
         return self.saved
 
+    def play(self, values_for: Callable[[Spaces], Values], episodes: int, seed: int) -> np.ndarray:
+        raise InputError(
+            "A saved run does not hold its problem. Get it back with td.train(problem, resume=...)."
+        )
 
-class ModelScores:
-    def __init__(self, problem: Problem, gamma: float) -> None:
-        self._problem, self._gamma = problem, gamma
+
+def written_agent(text: str) -> Agent:
+    try:
+        if isinstance(agent := parse(text), Agent):
+            return agent
+    except InputError:
+        pass
+    raise InputError(
+        f"The saved run's agent holds your own code or data. Give it again, with resume: {text}."
+    )
+
+
+class LiveScores:
+    def __init__(self, problem: Problem, agent: Agent) -> None:
+        self._problem, self._agent = problem, agent
+        self.predicted = agent.predicted_policy(problem.spaces)
 
     @cached_property
-    def _scorer(self) -> Scorer | None:
+    def scorer(self) -> Scorer | None:
         model = self._problem.model
-        return Scorer(model, Criterion(self._gamma)) if model else None
+        return Scorer(model, self._agent.criterion()) if model else None
 
     @cached_property
     def _seen(self) -> np.ndarray:
@@ -77,26 +111,53 @@ class ModelScores:
             for panel in self._problem.panels
         )
 
+    def agent_in(self, spaces: Spaces) -> tuple[Agent, Spaces]:
+        return self._agent, self._problem.spaces
+
     def start_value(self, policy: np.ndarray) -> float | None:
-        return self._scorer.start_value(policy[self._seen]) if self._scorer else None
+        return float(self.curve(policy[None])[0]) if self.scorer else None
 
     def optimal_value(self) -> float | None:
-        return self._scorer.optimal_value if self._scorer else None
+        return self.scorer.optimal_value if self.scorer and self.predicted is None else None
 
-    def exact(self, policies: np.ndarray) -> Exact | None:
-        if not (scorer := self._scorer):
+    def curve(self, snapshots: np.ndarray) -> np.ndarray:
+        assert self.scorer
+        if self.predicted is None:
+            return self.scorer.start_values(snapshots[:, self._seen])
+        errors = snapshots[:, self._seen] - self._predicted_values
+        return np.asarray(np.sqrt(np.mean(errors[:, self.scorer.model.has_actions] ** 2, axis=1)))
+
+    @cached_property
+    def _predicted_values(self) -> np.ndarray:
+        assert self.scorer and self.predicted is not None
+        model = self.scorer.model
+        chances = self.predicted[self._seen[model.pair_state], model.action]
+        return self.scorer.criterion.evaluate(model.bellman.mixed_chain(chances))
+
+    def exact(self, snapshots: np.ndarray) -> Exact | None:
+        if not (scorer := self.scorer):
             return None
-        curve, seen, limit = [], self._seen, self._problem.time_limit
-        for number, policy in enumerate(policies):
-            if not (number and np.array_equal(policy, policies[number - 1])):
-                model_values = scorer.values(policy[seen])
-            curve.append(at_start(scorer.model, model_values))
-        values = np.full(policies.shape[1], np.nan)
-        values[seen[::-1]] = model_values[::-1]
-        path = seen[scorer.likeliest_path(policies[-1][seen])].tolist()
+        seen, limit, values = (
+            self._seen,
+            self._problem.time_limit,
+            np.full(snapshots.shape[1], np.nan),
+        )
+        if self.predicted is not None:
+            values[seen[::-1]] = self._predicted_values[::-1]
+            return Exact(self.curve(snapshots), values)
+        values[seen[::-1]] = scorer.values(snapshots[-1][seen])[::-1]
+        path = seen[scorer.likeliest_path(snapshots[-1][seen])].tolist()
         cut_off = (
             scorer.optimal_cut_off(limit) if limit and self._problem.can_end is not False else None
         )
         return Exact(
-            scorer.optimal_value, scorer.baseline_value, cut_off, path, np.array(curve), values
+            self.curve(snapshots),
+            values,
+            scorer.optimal_value,
+            scorer.baseline_value,
+            cut_off,
+            path,
         )
+
+    def play(self, values_for: Callable[[Spaces], Values], episodes: int, seed: int) -> np.ndarray:
+        return play_greedily(self._problem, values_for, episodes, seed)

@@ -1,4 +1,7 @@
-"""Greedy policies at evenly spaced steps, kept for scoring. Their number is bounded."""
+"""Readings of a learner at evenly spaced steps, kept for scoring. Their number is bounded."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +15,7 @@ class Snapshots:
     def __init__(self, num_states: int, certain_steps: int) -> None:
         self._most = int(np.clip(_MOST_ENTRIES // num_states, 8, _MOST))
         self._spacing = 1 << max(4, (num_states // 4).bit_length())
-        self.policies: dict[int, np.ndarray] = {}
+        self.kept: dict[int, Any] = {}
         self._make_room(certain_steps)
 
     def next_after(self, steps: int) -> int:
@@ -22,13 +25,11 @@ class Snapshots:
     def wants(self, steps: int) -> bool:
         return steps % self._spacing == 0
 
-    def restore(self, steps: np.ndarray, policies: np.ndarray) -> None:
+    def restore(self, steps: np.ndarray, readings: Iterable[Any]) -> None:
         self._make_room(int(steps.max()))
-        self.policies = {
-            s: p for s, p in zip(steps.tolist(), policies, strict=True) if self.wants(s)
-        }
+        self.kept = {s: r for s, r in zip(steps.tolist(), readings, strict=True) if self.wants(s)}
 
     def _make_room(self, steps: int) -> None:
         while steps > self._most * self._spacing:
             self._spacing *= 2
-            self.policies = {s: policy for s, policy in self.policies.items() if self.wants(s)}
+            self.kept = {s: reading for s, reading in self.kept.items() if self.wants(s)}

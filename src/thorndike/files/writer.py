@@ -1,9 +1,10 @@
 """The one table writer. Text stays text in a spreadsheet, and reads back as it was."""
 
+import codecs
+import contextlib
 import csv
-import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,27 @@ import numpy as np
 from thorndike.files.atomic import PathLike, atomic_file
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+Columns = Mapping[str, Iterable[Any]]
 
 
-def write_table(path: PathLike, columns: Mapping[str, Iterable[Any]]) -> None:
+def write_table(path: PathLike, columns: Columns) -> None:
     """A CSV file. None and NaN are written as empty cells."""
-    cells = [_cells(column) for column in columns.values()]
+    with table_writer(path) as write:
+        write(columns)
+
+
+@contextlib.contextmanager
+def table_writer(path: PathLike) -> Iterator[Callable[[Columns], None]]:
+    """Yields a function that adds rows. The file appears, whole, at the end."""
     with atomic_file(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="")
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(map(_cell, columns))
-        writer.writerows(zip(*cells, strict=True))
-        text.detach()
+
+        def write(columns: Columns) -> None:
+            writer = csv.writer(codecs.getwriter("utf-8")(file), lineterminator="\n")
+            if not file.tell():
+                writer.writerow(map(_cell, columns))
+            writer.writerows(zip(*map(_cells, columns.values()), strict=True))
+
+        yield write
 
 
 def _cells(column: Iterable[Any]) -> Iterable[Any]:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from thorndike.engine.compile import kernel
+from thorndike.engine.parts import inline
 from thorndike.mdp.rows import Rows
 
 _KRYLOV_FROM = 1500
@@ -23,7 +24,7 @@ class Envelope:
 
     def solve(self) -> np.ndarray:
         size = len(self.offsets) - 1
-        values = self.rows.reward.copy()
+        values = np.empty(size)
         _eliminate(self.rows, self.offsets, np.empty(self.offsets[-1]), np.zeros(size), values)
         return values
 
@@ -43,14 +44,17 @@ def _measure(rows: Rows, offsets: np.ndarray) -> float:
     return cost
 
 
-@kernel
-def _eliminate(
+@inline
+def eliminate(
     rows: Rows, offsets: np.ndarray, upper: np.ndarray, work: np.ndarray, values: np.ndarray
-) -> None:
-    """Write each state's value in terms of later states alone, then substitute from the last."""
-    one = np.uint64(1)
+) -> float:
+    """Write each state's value in terms of later states alone, then substitute from the last.
+
+    Returns the least pivot, which is about 0 if the chain may never end.
+    """
+    one, least = np.uint64(1), 1.0
     for state in range(len(values)):
-        lowest = state
+        lowest, values[state] = state, rows.reward[state]
         for entry in rows.entries(state):
             work[rows.column[entry]] += rows.gamma * rows.weight[entry]
             lowest = min(lowest, int(rows.column[entry]))
@@ -61,6 +65,7 @@ def _eliminate(
                 first, after = np.uint64(offsets[earlier]), np.uint64(earlier) + one
                 for k in range(np.uint64(offsets[earlier + 1]) - first):
                     work[after + k] += weight * upper[first + k]
+        least = min(least, 1.0 - work[state])
         scale, work[state] = 1.0 / (1.0 - work[state]), 0.0
         values[state] *= scale
         first, after = np.uint64(offsets[state]), np.uint64(state) + one
@@ -71,6 +76,10 @@ def _eliminate(
         for k in range(np.uint64(offsets[state + 1]) - first):
             total += upper[first + k] * values[after + k]
         values[state] = total
+    return least
+
+
+_eliminate = kernel(eliminate)
 
 
 def solve_sparse(matrix: sparse.sparray, targets: np.ndarray) -> np.ndarray:

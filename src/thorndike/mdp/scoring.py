@@ -8,6 +8,7 @@ from thorndike.mdp.answer import Answer, Effort, UnboundedError
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.graphs import steps_to
+from thorndike.mdp.many_policies import BandedModel
 from thorndike.mdp.model import Model
 
 _MOST_CONSTANT_ACTIONS = 16
@@ -23,8 +24,23 @@ class Scorer:
     def values(self, policy: np.ndarray) -> np.ndarray:
         return self.criterion.evaluate(self.model.bellman.chain(self.model.pairs_of(policy)))
 
-    def start_value(self, policy: np.ndarray) -> float:
-        return at_start(self.model, self.values(policy))
+    def start_values(self, policies: np.ndarray) -> np.ndarray:
+        found = (
+            self._banded.start_values(policies) if self._banded else np.full(len(policies), np.nan)
+        )
+        known: dict[bytes, float] = {}
+        for number in np.flatnonzero(np.isnan(found)):
+            if (key := policies[number].tobytes()) not in known:
+                known[key] = at_start(self.model, self.values(policies[number]))
+            found[number] = known[key]
+        return found
+
+    @cached_property
+    def _banded(self) -> BandedModel | None:
+        if self.criterion.average or self.criterion.horizon or len(self.model.next_state) > 10**6:
+            return None
+        banded = BandedModel(self.model, self.criterion.gamma)
+        return banded if banded.is_narrow else None
 
     @cached_property
     def _best(self) -> Answer | None:

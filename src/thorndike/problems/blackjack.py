@@ -21,6 +21,7 @@ from thorndike.problems.problem import Panel, Problem, digest
 CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 HARD, SOFT, NATURAL = 0, 1, 2
 Hand = tuple[int, int]
+_OBSERVATIONS = ProductNames(Names(range(size)) for size in (32, 11, 2))
 
 
 def with_card(hand: Hand, card: int) -> Hand:
@@ -82,8 +83,8 @@ class Blackjack(Problem):
 
     @cached_property
     def spaces(self) -> Spaces:
-        states = ProductNames(Names(range(size)) for size in (32, 11, 2))
-        return Spaces(states, self._actions, every_action(2))
+        occurs = np.isin(np.arange(len(_OBSERVATIONS)), self._seen)
+        return Spaces(_OBSERVATIONS, self._actions, every_action(2), has_actions=occurs)
 
     @cached_property
     def model(self) -> Model:
@@ -115,10 +116,9 @@ class Blackjack(Problem):
 
     @cached_property
     def _seen(self) -> np.ndarray:
-        names: Any = self.spaces.states
         return frozen(
             [
-                names.number((total, shown, min(ace, SOFT)))
+                _OBSERVATIONS.number((total, shown, min(ace, SOFT)))
                 for total, shown, ace in self.model.states
             ]
         )

@@ -92,7 +92,12 @@ class Grid(Problem):
 
     @cached_property
     def spaces(self) -> Spaces:
-        return Spaces(Names(range(self.cells.size)), Names(MOVES), every_action(len(MOVES)))
+        return Spaces(
+            Names(range(self.cells.size)),
+            Names(MOVES),
+            every_action(len(MOVES)),
+            has_actions=self.has_actions,
+        )
 
     def fresh(self) -> tuple[GridWorld, Spaces]:
         return self._world, self.spaces

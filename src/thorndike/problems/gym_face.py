@@ -53,12 +53,15 @@ class ProblemEnv(gym.Env[Any, Any]):
             self._actions.at_any_start = np.array(
                 model.legal()[model.start > 0].all(axis=0), np.int8
             )
+        self._world, self._spaces = problem.fresh()  # The probe must leave no trace.
 
     @np.errstate(over="ignore")
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
+        if seed is not None:
+            self._world, self._spaces = self.problem.fresh()
         self._random.state[0], self._age = self.np_random.integers(2**63), 0
         return self._arrive(self._world.reset(self._random))
 

@@ -25,7 +25,7 @@ class ModelProblem(Problem):
         legal = (
             every_action(len(model.actions)) if is_full else MaskedActions(frozen(model.legal()))
         )
-        return Spaces(model.states, model.actions, legal)
+        return Spaces(model.states, model.actions, legal, has_actions=model.has_actions)
 
     def fresh(self) -> tuple[ModelWorld, Spaces]:
         return self._world, self.spaces
@@ -33,10 +33,6 @@ class ModelProblem(Problem):
     @cached_property
     def _world(self) -> ModelWorld:
         return model_world(self.model)
-
-    @cached_property
-    def has_actions(self) -> np.ndarray:
-        return self.model.has_actions
 
     @property
     def can_end(self) -> bool:

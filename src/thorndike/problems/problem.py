@@ -55,8 +55,7 @@ class Problem(ABC):
 
     @cached_property
     def has_actions(self) -> np.ndarray | None:
-        """By state, whether anything is ever chosen there. None means everywhere."""
-        return None
+        return self.spaces.has_actions
 
     @property
     def can_end(self) -> bool | None:

@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from thorndike.engine.names import Names
+from thorndike.engine.spaces import Box
 from thorndike.experiments.run import Run
 from thorndike.reports.figures import BLUE, GREY, binned, count_axis, plotting
 from thorndike.reports.maps import draw_actions, draw_arrows, draw_numbers, draw_path, height_for
 from thorndike.reports.page import MOST_ROWS, Listing, Page, Plot
+from thorndike.reports.vector_maps import draw_vector_maps
 from thorndike.reports.wording import run_facts, run_title, run_verdict
 
 
@@ -14,13 +17,28 @@ def run_page(run: Run) -> Page:
     if run.episodes:
         _learning_curve(plots, run)
     if run.exact and run.exact.optimal is not None:
-        _gap(plots, run.policy_steps, run.exact.optimal - run.exact.curve)
-    _maps(plots, run)
+        _gap(plots, run.snapshot_steps, run.exact.optimal - run.exact.curve)
+    elif run.exact and run.summary.predicts:
+        _by_step(
+            plots, run.snapshot_steps, run.exact.curve, "Error", "Root mean square, over states."
+        )
+    for name, totals in zip(run.summary.measure_names, run.measure_curves.T, strict=True):
+        _by_step(
+            plots,
+            run.snapshot_steps,
+            totals,
+            name.replace("_", " ").capitalize(),
+            "The total so far.",
+        )
+    if isinstance(run.states, Box):
+        draw_vector_maps(plots, run, run.states)
+    elif len(run.states) > 1:
+        _maps(plots, run, run.states)
     summary = run.summary
     settings = {"Problem": summary.problem, "Agent": summary.agent, "Seed": str(summary.seed)}
     settings |= {"Time limit": f"{summary.time_limit:,} steps" if summary.time_limit else "none"}
     settings |= {"Stopped by": summary.stopped}
-    listings = [] if run.source.panels else [_most_visited(run)]
+    listings = [] if run.source.panels or isinstance(run.states, Box) else [_most_visited(run)]
     return Page(
         run_title(run), run_verdict(run), run_facts(run), run.diagnostics, plots, listings, settings
     )
@@ -54,17 +72,27 @@ def _gap(plots: list[Plot], steps: np.ndarray, gaps: np.ndarray) -> None:
     if not np.isfinite(gaps).all():
         caption += " Where a point is missing, the policy never ends."
     gaps = np.where(np.isfinite(gaps), np.maximum(gaps, 0.0), np.nan)
-    with plotting(plots, "Gap to optimal", caption) as axes:
+    _by_step(plots, steps, gaps, "Gap to optimal", caption)
+
+
+def _by_step(
+    plots: list[Plot], steps: np.ndarray, values: np.ndarray, title: str, caption: str
+) -> None:
+    with plotting(plots, title, caption) as axes:
         axes.axhline(0, color=GREY, linewidth=0.8, linestyle=":")
-        axes.plot(steps, gaps, color=BLUE, marker=".")
+        axes.plot(steps, values, color=BLUE, marker=".")
         count_axis(axes.xaxis, "Step")
-        axes.set_ylabel("Gap")
+        axes.set_ylabel(title)
 
 
-def _maps(plots: list[Plot], run: Run) -> None:
-    policy, exact = run.policies[-1], run.exact
+def _maps(plots: list[Plot], run: Run, states: Names) -> None:
+    predicts = run.summary.predicts
+    policy, exact = (
+        np.full(len(states), -1) if predicts else run.snapshots[-1],
+        None if predicts else run.exact,
+    )
     values = run.sign * (
-        exact.values if exact else np.where(run.visits > 0, run.q.max(axis=1), np.nan)
+        exact.values if exact else np.where(run.visits > 0, run.table.max(axis=1), np.nan)
     )
     kind = ("Exact " if exact else "Learned ") + ("cost" if run.summary.costs else "value")
     for panel in run.source.panels or [None]:
@@ -72,29 +100,29 @@ def _maps(plots: list[Plot], run: Run) -> None:
             f": {panel.title.lower()}" if panel and panel.title else "",
             height_for(panel),
         )
-        if panel and panel.arrows:
+        if panel and panel.arrows and not predicts:
             caption = (
                 "Arrows are the greedy policy, and the line its likeliest path. "
                 "S start, G goal, Q quicksand."
             )
             with plotting(plots, "Values, policy and path", caption, height) as axes:
-                draw_numbers(axes, panel, run.states, values, kind)
+                draw_numbers(axes, panel, states, values, kind)
                 draw_arrows(axes, panel, policy)
-                draw_path(axes, panel, exact.path if exact else [])
+                draw_path(axes, panel, exact.path if exact and exact.path else [])
         else:
             with plotting(
-                plots, "Values" + suffix, "What the greedy policy is worth in each state.", height
+                plots, "Values" + suffix, "What the policy is worth in each state.", height
             ) as axes:
-                draw_numbers(axes, panel, run.states, values, kind)
-            if panel:
+                draw_numbers(axes, panel, states, values, kind)
+            if panel and not predicts:
                 with plotting(
                     plots, "Policy" + suffix, "The greedy action in each state.", height
                 ) as axes:
-                    draw_actions(axes, panel, run.states, run.actions, policy)
+                    draw_actions(axes, panel, states, run.actions, policy)
         with plotting(
             plots, "Visits" + suffix, "Steps taken from each state. Blank: none.", height
         ) as axes:
-            draw_numbers(axes, panel, run.states, run.visits, "Visits", counts=True)
+            draw_numbers(axes, panel, states, run.visits, "Visits", counts=True)
 
 
 def _most_visited(run: Run) -> Listing:
@@ -102,4 +130,4 @@ def _most_visited(run: Run) -> Listing:
     columns = {
         name: [column[row] for row in rows.tolist()] for name, column in run.columns().items()
     }
-    return Listing("Policy in the most visited states", columns, int(np.count_nonzero(run.visits)))
+    return Listing("The most visited states", columns, int(np.count_nonzero(run.visits)))

@@ -2,9 +2,10 @@
 
 import math
 import numbers
+import statistics
 from typing import Any
 
-from thorndike.experiments.run import Run
+from thorndike.experiments.run import Prediction, Run
 from thorndike.problems.solved import Solved
 
 
@@ -24,6 +25,8 @@ def run_title(run: Run) -> str:
 
 def run_facts(run: Run) -> dict[str, Any]:
     facts: dict[str, Any] = {"Steps": run.steps, "Episodes": run.episodes}
+    if isinstance(run, Prediction):
+        return facts | ({"Root mean square error": run.error} if run.exact else {})
     if run.exact:
         worth = "Cost" if run.summary.costs else "Value"
         facts |= {
@@ -33,19 +36,40 @@ def run_facts(run: Run) -> dict[str, Any]:
         }
     elif run.episodes:
         facts["Mean recent return"] = float(run.returns[-max(1, run.episodes // 10) :].mean())
-    return facts
+    if run.played:
+        facts["Mean greedy return"] = statistics.fmean(run.played)
+    return facts | {
+        name.replace("_", " ").capitalize(): total for name, total in run.measures.items()
+    }
 
 
 def run_verdict(run: Run) -> str:
+    if isinstance(run, Prediction):
+        against = (
+            f"are off by {shown(run.error)} in a typical state"
+            if run.exact
+            else "cannot be checked, as the model is not known"
+        )
+        return f"The estimates of the given policy's values {against}."
+    if run.shares is None and len(run.played) > 1:
+        error = statistics.stdev(run.played) / math.sqrt(len(run.played))
+        earned = f"{shown(statistics.fmean(run.played))} (standard error {error:.2g})"
+        return (
+            f"The optimum is not known. In {len(run.played):,} new episodes the greedy policy "
+            f"earned a mean of {earned}."
+        )
     if run.shares is None:
-        return "The optimum is not known, so this run is judged by its returns while it explores."
-    share, at_gamma = float(run.shares[-1]), f"At gamma {run.summary.gamma:.10g}, the greedy policy"
+        return "The optimum is not known, so this run is judged by what it earned while exploring."
+    criterion = (
+        "On long-run average" if run.summary.average else f"At gamma {run.summary.gamma:.10g}"
+    )
+    share, subject = float(run.shares[-1]), f"{criterion}, the greedy policy"
     if share >= 1 - 1e-7:
-        return f"{at_gamma} is optimal from the start."
+        return f"{subject} is optimal from the start."
     if share <= 0:
-        return f"{at_gamma} is no better than acting at random or always alike."
+        return f"{subject} is no better than acting at random or always alike."
     return (
-        f"{at_gamma} is {math.floor(share * 1000) / 10:g}% of the way from random or constant "
+        f"{subject} is {math.floor(share * 1000) / 10:g}% of the way from random or constant "
         "actions to the optimum."
     )
 
