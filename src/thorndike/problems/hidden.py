@@ -1,0 +1,53 @@
+"""A model whose states learners see only in part."""
+
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from thorndike.engine.memory import frozen, zeros
+from thorndike.engine.names import Names
+from thorndike.engine.spaces import MaskedActions, Spaces, every_action
+from thorndike.mdp.model import Model
+from thorndike.problems.blackjack import HiddenWorld
+from thorndike.problems.model_problem import ModelProblem
+from thorndike.problems.problem import Problem, digest
+
+
+class HiddenProblem(Problem):
+    """`looks` is what is seen in each state. States that look alike must offer the same actions."""
+
+    def __init__(self, model: Model, looks: Sequence[Hashable], name: str) -> None:
+        self.name, self.costs, self._whole = name, model.costs, ModelProblem(model)
+        self.model: Model = model
+        self._observations = Names(dict.fromkeys(looks))
+        self._seen = frozen([self._observations.number(look) for look in looks], np.int64)
+
+    @cached_property
+    def _mask(self) -> np.ndarray:
+        mask = zeros((len(self._observations), len(self.model.actions)), np.bool_)
+        mask[self._seen[self.model.pair_state], self.model.action] = True
+        return frozen(mask)
+
+    @cached_property
+    def spaces(self) -> Spaces:
+        actions, is_full = self.model.actions, self._mask[self.has_actions].all()
+        legal = every_action(len(actions)) if is_full else MaskedActions(self._mask)
+        return Spaces(self._observations, actions, legal)
+
+    def fresh(self) -> tuple[HiddenWorld, Spaces]:
+        return HiddenWorld(self._whole.fresh()[0], self._seen, np.zeros(1, np.int64)), self.spaces
+
+    @cached_property
+    def has_actions(self) -> np.ndarray:
+        return np.asarray(self._mask.any(axis=1))
+
+    @property
+    def can_end(self) -> bool:
+        return self._whole.can_end
+
+    def in_model(self, policy: np.ndarray) -> np.ndarray:
+        return np.asarray(policy[self._seen])
+
+    def fingerprint(self) -> str:
+        return digest(self._whole.fingerprint(), self._seen)
