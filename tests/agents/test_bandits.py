@@ -1,5 +1,6 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 from scipy import stats
@@ -145,14 +146,15 @@ def test_learners_find_the_best_arm_and_resume_exactly(agent, tmp_path):
     assert np.array_equal(resumed.returns, run.returns)
 
 
-@pytest.mark.parametrize("name", ["epsilon", "ucb", "gradient", "bernoulli"])
-def test_step_by_step_gives_what_plain_python_gives(name):
-    stepper, actor = td.Stepper(LEARNERS[name], 1, 3, seed=0), in_python(LEARNERS[name])
-    for reward in np.random.default_rng(0).random(50).tolist():
-        arm = stepper.start(0)
-        assert arm == actor.start(0)
+@every_learner
+def test_plain_python_steps_repeat_a_compiled_run(agent, monkeypatch):
+    run = td.train(td.problem("bandit", rewards="bernoulli"), agent, steps=100, seed=3)
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    stepper = td.Stepper(agent, 1, 10, seed=3)
+    for reward in run.returns.tolist():
+        stepper.start(0)
         stepper.step(0, reward, terminated=True)
-        assert stepper.q[0].tolist() == pytest.approx(pull(actor, (arm, reward)))
+    assert stepper.q == pytest.approx(run.q)
 
 
 def test_bernoulli_thompson_refuses_other_rewards():

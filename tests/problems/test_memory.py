@@ -1,6 +1,7 @@
 from typing import NamedTuple
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pytest
 
@@ -110,7 +111,9 @@ def test_memory_leaves_the_optimum_alone(name):
     ],
     ids=["compiled", "stepped", "modelled"],
 )
-def test_runs_learn_from_memory_and_resume_within_an_episode(make, answers, tmp_path):
+def test_runs_learn_from_memory_and_resume_within_an_episode(make, answers, tmp_path, monkeypatch):
+    if make is SteppedEcho:  # Nothing of its memory is compiled.
+        monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
     whole = td.train(td.with_memory(make(), 1), td.QLearning(), steps=1000)
     assert {state: whole.policy[state] for state in answers} == answers
     td.train(td.with_memory(make(), 1), td.QLearning(), steps=301).save(tmp_path / "part.run")
