@@ -1,0 +1,1 @@
+"""A better policy from a log of past decisions, and an estimate of it that can be trusted."""

@@ -1,0 +1,147 @@
+"""Where episodes start and how they end, from whichever columns a log has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from thorndike.errors import InputError
+from thorndike.logs.layout import Layout
+from thorndike.logs.states import UNKNOWN, States
+
+ENDS = TERMINATED, CUT_OFF, EACH_ROW = "terminated", "cut-off", "each-row"
+_FEWEST_AT_A_LIMIT = 5
+_FEWEST_AT_AN_END = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Episodes:
+    """Each array is in the order of `rows`."""
+
+    rows: np.ndarray
+    """The table's rows that hold an action, by episode and step."""
+    is_last: np.ndarray
+    next_state: np.ndarray
+    terminated: np.ndarray
+    notes: list[str]
+
+
+def find_episodes(layout: Layout, states: States, acts: np.ndarray, ends: str | None) -> Episodes:
+    """A row that `acts` not holds only the state in which its episode stopped."""
+    if ends == EACH_ROW:
+        rows = np.flatnonzero(acts)
+        return Episodes(rows, acts[rows], states.now[rows], acts[rows], [])
+    if ends is None and acts.all() and not any(role in layout for role in _TELLING_ROLES):
+        raise InputError(
+            f"{layout.table.source} does not say how its rows follow each other. Name a column "
+            "with --episode, or give --ends cut-off for one long run, or --ends each-row for "
+            "separate decisions."
+        )
+    rows, is_last = _ordered(layout)
+    terminated, truncated = (flags[rows] for flags in _flags(layout))
+    state, following, acts = states.now[rows], states.following[rows], acts[rows]
+    after = np.roll(state, -1)
+    is_flagged = (terminated | truncated) & np.roll(acts, -1)
+    breaks = (following != after) & (following != UNKNOWN) & ~is_last & ~is_flagged & acts
+    if "episode" in layout:
+        _require_chains(layout, states, rows, breaks, ~acts & ~is_last & ~is_flagged)
+    is_unlinked = (following == UNKNOWN) & ("next_state" in layout and "episode" not in layout)
+    is_last |= is_flagged | breaks | is_unlinked | ~acts
+    following = np.where((following == UNKNOWN) & ~is_last, after, following)
+    is_closed = np.roll(~acts, -1) & ~is_last
+    terminated = terminated | (is_closed & np.roll(terminated, -1))
+    truncated = truncated | (is_closed & np.roll(truncated, -1))
+    rows, is_last, following = rows[acts], (is_last | is_closed)[acts], following[acts]
+    if "terminated" in layout or "done" in layout:
+        if ends:
+            raise InputError(f"{layout.table.source} says which episodes terminate. Drop ends.")
+        return Episodes(rows, is_last, following, terminated[acts], [])
+    terminated, stopped = is_last & ~truncated[acts], np.flatnonzero(is_last)
+    if ends == CUT_OFF:
+        terminated[:] = False
+    if ends or "truncated" in layout:
+        return Episodes(rows, is_last, following, terminated, [])
+    terminated[stopped] = _look_terminated(state[acts], following[stopped], stopped)
+    note = (
+        f"The log does not say which episodes terminated. Of {len(stopped):,}, "
+        f"{terminated.sum():,} were taken to, and the rest as cut off. If that is wrong, add a "
+        "column terminated, or give --ends."
+    )
+    return Episodes(rows, is_last, following, terminated, [note])
+
+
+_TELLING_ROLES = "episode", "step", "next_state", "terminated", "truncated", "done"
+
+
+def _flags(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    terminated, truncated, done = (
+        layout.table.flags(layout[role])
+        if role in layout
+        else np.zeros(len(layout.table.lines), bool)
+        for role in ("terminated", "truncated", "done")
+    )
+    return (terminated if "terminated" in layout else done & ~truncated), truncated | done
+
+
+def _ordered(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """The rows in order, and whether the episode or step column ends an episode at each."""
+    table = layout.table
+    steps = _steps(layout) if "step" in layout else np.arange(len(table.lines))
+    if "episode" not in layout:
+        return np.arange(len(steps)), np.append(np.diff(steps) <= 0, True)
+    (episode,), _ = table.labels(layout["episode"])
+    rows = np.lexsort((steps, episode))
+    is_last = np.append(np.diff(episode[rows]) != 0, True)
+    for place in np.flatnonzero((np.diff(steps[rows]) == 0) & ~is_last[:-1])[:1]:
+        raise InputError(
+            f"{table.place(rows[place + 1])} has the same {layout['episode']} and "
+            f"{layout['step']} as line {table.lines[rows[place]]}. Remove or renumber one."
+        )
+    return rows, is_last
+
+
+def _steps(layout: Layout) -> np.ndarray:
+    table, name = layout.table, layout["step"]
+    is_dated = table.columns[name][0][4:5] == "-"
+    if is_dated:
+        times = pd.to_datetime(table.columns[name], format="ISO8601", errors="coerce", utc=True)
+        steps = (times - times.min()).total_seconds().to_numpy()
+    else:
+        (steps,) = table.numbers(name)
+    for row in np.flatnonzero(np.isnan(steps))[:1]:
+        raise InputError(
+            f"{table.place(row)}: {name} is {table.columns[name][row]!r}. Give a number, or a time "
+            "such as 2024-03-31 14:00."
+        )
+    return np.asarray(steps)
+
+
+def _require_chains(
+    layout: Layout, states: States, rows: np.ndarray, breaks: np.ndarray, idle: np.ndarray
+) -> None:
+    table = layout.table
+    for row in rows[idle][:1]:
+        raise InputError(f"{table.place(row)}: {layout['action']} is missing. Fill it in.")
+    for place in np.flatnonzero(breaks)[:1]:
+        row, next_row = rows[place : place + 2]
+        raise InputError(
+            f"{table.place(row)} leads to {states.names[states.following[row]]!r}, but its episode "
+            f"goes on from {states.names[states.now[next_row]]!r} on line {table.lines[next_row]}. "
+            "If rows are out of order, name a column with --step. If some are missing, start a "
+            "new episode there."
+        )
+
+
+def _look_terminated(state: np.ndarray, final: np.ndarray, last_row: np.ndarray) -> np.ndarray:
+    """For each episode. `final` is the state in which it stopped, where that is known.
+
+    A state in which others act is no end. Nor is a length at which episodes pile up.
+    """
+    lengths = np.diff(last_row, prepend=-1)
+    is_longest = lengths == lengths.max()
+    piles_up = is_longest.sum() >= max(_FEWEST_AT_A_LIMIT, (lengths == lengths.max() - 1).sum())
+    goes_on_elsewhere = np.isin(state[last_row], np.delete(state, last_row))
+    hits_limit = is_longest & piles_up & (goes_on_elsewhere[is_longest].mean() > 0.5)
+    is_usual_end = np.bincount(final + 1)[final + 1] >= _FEWEST_AT_AN_END
+    is_end = ~np.isin(final, state) & (is_usual_end | ~hits_limit)
+    return np.where(final == UNKNOWN, ~hits_limit, is_end)

@@ -1,0 +1,128 @@
+"""The value of a policy in the model of the held-out episodes, and of the logged behaviour."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from thorndike.logs.estimate import Estimate, Interval
+from thorndike.logs.fit import Fit, Valuation
+from thorndike.logs.log import Log, ratio
+
+_SURPRISES = 3  # What never happened in n trials may still happen 3 times in n.
+_LUCK = 2.0  # The standard errors by which rows that chose a policy may flatter it.
+
+
+@dataclass(frozen=True, eq=False)
+class ModelEstimate:
+    """A pair that the held-out episodes lack borrows the other rows, and widens the interval."""
+
+    whole: Fit
+    held_out: np.ndarray
+    """Whether each episode had no part in choosing the policy."""
+    chances: np.ndarray
+
+    @property
+    def log(self) -> Log:
+        return self.whole.log
+
+    @cached_property
+    def borrowed(self) -> np.ndarray:
+        log = self.log
+        return np.asarray(np.bincount(log.pair, self.held_out[log.episode]) == 0)
+
+    @cached_property
+    def policy(self) -> Valuation:
+        log, whole = self.log, self.whole
+        rows = self.held_out[log.episode] | self.borrowed[log.pair]
+        fit = whole if rows.all() else Fit(log, rows, whole.gamma)
+        return Valuation(fit, self.chances, whole.logged.unknown)
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        return np.bincount(self.log.starts, minlength=len(self.log.states)) / self.log.episodes
+
+    @cached_property
+    def visits(self) -> np.ndarray:
+        return self.policy.visits(self.start)
+
+    @cached_property
+    def uses(self) -> np.ndarray:
+        """The discounted number of times that an episode of the policy takes each pair."""
+        return np.asarray(self.visits[self.log.pair_state] * self.chances)
+
+    @cached_property
+    def noise(self) -> np.ndarray:
+        """The variance of each pair's value."""
+        return np.asarray(self.whole.variances(self.policy.targets) / self.policy.fit.counts)
+
+    @cached_property
+    def untried(self) -> float:
+        """The discounted chance of taking an action that the log never has in that state."""
+        return float(self.visits @ (self.policy.lost * self.log.outcomes.has_actions))
+
+    @cached_property
+    def extremes(self) -> Interval:
+        """The worst and best that a step was seen to lead to. If all are alike, a unit apart."""
+        both = self.policy.targets, self.whole.logged.targets
+        low, high = min(t.min() for t in both), max(t.max() for t in both)
+        margin = max(abs(low), 1.0) * (high - low <= 1e-9 * abs(low))
+        return float(low - margin), float(high + margin)
+
+    def limits(self, most_steps: float = np.inf) -> Interval:
+        """What any policy is worth at least and at most, if rewards stay in the logged range."""
+        log, gamma = self.log, self.whole.gamma
+        steps = min(1 / (1 - gamma) if gamma < 1 else np.inf, most_steps)
+        running, final = log.reward[~log.terminated], log.reward[log.terminated]
+        low, high = running.min(initial=0), running.max(initial=0)
+        low = min((low and low * steps) + final.min(initial=0), self.extremes[0])
+        high = max((high and high * steps) + final.max(initial=0), self.extremes[1])
+        return float(low), float(high)
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        """The error is the sum of each pair's, times its uses (Mannor and others, 2007)."""
+        log, policy, (low, high) = self.log, self.policy, self.extremes
+        value, counts = float(self.start @ policy.values), policy.fit.counts
+        errors = (policy.targets - policy.q[log.pair]) * policy.fit.rows
+        of_steps = log.by_episode((self.uses / counts)[log.pair] * errors)
+        of_starts = (policy.values[log.starts] - value) / log.episodes
+        extra = max(self.uses**2 @ self.noise - of_steps @ of_steps, 0.0)
+        leverage = _SURPRISES * self.uses / (counts + 1)
+        surprise = (leverage * (policy.q - low)).max(), (leverage * (high - policy.q)).max()
+        return Estimate(value, of_steps + of_starts, float(extra), surprise, self._bias())
+
+    def _bias(self) -> Interval:
+        log, policy = self.log, self.policy
+        unvisited = self.visits @ ~log.outcomes.has_actions
+        longest = log.lengths.max()
+        is_brief = self.whole.gamma == 1 or log.terminated[log.last_row].all()
+        below, above = unvisited * _apart(self.extremes, policy.unknown) + self.untried * _apart(
+            self.limits(longest if is_brief else np.inf), policy.unknown
+        )
+        if self.borrowed.any():
+            usual = self.whole.logged.visits(self.start)[log.pair_state] * log.behaviour
+            favoured = np.maximum(self.uses - usual, 0) * self.borrowed
+            below += _LUCK * favoured @ np.sqrt(self.noise)
+        return float(below), float(above)
+
+    @cached_property
+    def logged(self) -> Estimate:
+        """The mean logged return. The model supplies what follows where an episode is cut off."""
+        log, logged, gamma = self.log, self.whole.logged, self.whole.gamma
+        returns = log.by_episode(gamma**log.step * log.reward)
+        stops, tail = log.next_state[log.last_row], gamma**log.lengths * ~log.terminated[log.last_row]
+        returns += tail * logged.values[stops]
+        influence, lost = (returns - returns.mean()) / log.episodes, 0.0
+        if tail.any():
+            visits = logged.visits(np.bincount(stops, tail, len(log.states)) / log.episodes)
+            weights = ratio(visits, log.by_state(log.counts))[log.state]
+            influence += log.by_episode(weights * (logged.targets - logged.values[log.state]))
+            lost = visits @ logged.lost
+        room = _apart(self.extremes, returns.mean())
+        surprise, bias = _SURPRISES * room / (log.episodes + 1), lost * room
+        return Estimate(float(returns.mean()), influence, 0.0, tuple(surprise), tuple(bias))
+
+
+def _apart(bounds: Interval, value: float) -> np.ndarray:
+    return np.maximum([value - bounds[0], bounds[1] - value], 0.0)
