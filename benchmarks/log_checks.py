@@ -28,7 +28,10 @@ def worlds():
 
 
 def trials(world, epsilon, episodes, seeds, **options):
-    """Arrays with an entry for each trial. Odd seeds log the probabilities, and even ones do not."""
+    """Arrays with an entry for each trial.
+
+    Odd seeds log the probabilities, and even ones do not.
+    """
     behaviour, results = world.behaviour(epsilon), []
     logged, best = world.value(behaviour), world.value(world.best)
     for seed in seeds:

@@ -50,7 +50,10 @@ class Fit:
         return np.asarray(log.reward + (self.gamma * values)[log.next_state] * ~log.terminated)
 
     def variances(self, targets: np.ndarray) -> np.ndarray:
-        """Of each pair's targets. One typical deviation is added, as a few rows may agree by luck."""
+        """Of each pair's targets.
+
+        One typical deviation is added, as a few rows may agree by luck.
+        """
         squares = self._total((targets - self.mean(targets)[self.log.pair]) ** 2)
         repeats = np.maximum(self.counts - 1, 0).sum()
         typical = squares.sum() / repeats if repeats else targets[self.rows].var()

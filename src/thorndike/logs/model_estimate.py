@@ -111,7 +111,10 @@ class ModelEstimate:
         """The mean logged return. The model supplies what follows where an episode is cut off."""
         log, logged, gamma = self.log, self.whole.logged, self.whole.gamma
         returns = log.by_episode(gamma**log.step * log.reward)
-        stops, tail = log.next_state[log.last_row], gamma**log.lengths * ~log.terminated[log.last_row]
+        stops, tail = (
+            log.next_state[log.last_row],
+            gamma**log.lengths * ~log.terminated[log.last_row],
+        )
         returns += tail * logged.values[stops]
         influence, lost = (returns - returns.mean()) / log.episodes, 0.0
         if tail.any():

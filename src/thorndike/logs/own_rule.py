@@ -54,7 +54,8 @@ def _number(names: Any, name: Any) -> int:
 def _check_totals(log: Log, totals: np.ndarray) -> None:
     if not totals.any():
         raise InputError(
-            f"The rule names no state of the log. Those are written like {log.states[log.state[0]]}."
+            "The rule names no state of the log. "
+            f"Those are written like {log.states[log.state[0]]}."
         )
     for number in np.flatnonzero((totals > 0) & (np.abs(totals - 1) > SUM_TOLERANCE))[:1]:
         raise InputError(
@@ -73,7 +74,8 @@ def _notes(log: Log, silent: np.ndarray, strangers: list[Any], untried: Untried)
     if strangers:
         near = suggestion(strangers[0], [log.states[number] for number in silent[:10_000]])
         notes.append(
-            f"The log lacks {len(strangers):,} of the rule's states, such as {strangers[0]!r}.{near}"
+            f"The log lacks {len(strangers):,} of the rule's states, such as "
+            f"{strangers[0]!r}.{near}"
         )
     for state, actions in list(untried.items())[:1]:
         action = next(iter(actions))

@@ -86,7 +86,9 @@ class Weighting:
         log, last = self.log, self._last_counted
         earned = log.reward * (np.arange(len(log.state)) < last[log.episode])
         earned[last] = self.policy.targets[last]
-        return float(self._episode_weights @ log.by_episode(self.policy.fit.gamma**log.step * earned))
+        return float(
+            self._episode_weights @ log.by_episode(self.policy.fit.gamma**log.step * earned)
+        )
 
     @cached_property
     def doubly_robust(self) -> Estimate:

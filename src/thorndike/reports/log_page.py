@@ -59,7 +59,9 @@ def _values(plots: list[Plot], result: Improvement) -> None:
     caption = "Lines are 95% intervals."
     if result.assessment.can_check_model:
         names = "model-based", "doubly robust", "importance sampling"
-        rows += [(n, v, (v, v), GREY) for n, v in zip(names, result.estimates.values(), strict=True)]
+        rows += [
+            (n, v, (v, v), GREY) for n, v in zip(names, result.estimates.values(), strict=True)
+        ]
         caption += " Grey points are the three estimates of the policy."
     with plotting(plots, "What each is worth", caption) as axes:
         axes.axvline(result.logged_value, color=ORANGE, linewidth=0.8, linestyle=":")
