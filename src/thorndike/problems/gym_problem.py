@@ -6,6 +6,7 @@ from typing import Any, Self
 import gymnasium as gym
 import numpy as np
 from gymnasium import spaces as gym_spaces
+from gymnasium.envs.classic_control import CartPoleEnv, MountainCarEnv
 from gymnasium.envs.toy_text import BlackjackEnv, CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit
 
@@ -14,6 +15,7 @@ from thorndike.engine.spaces import Box, Spaces, every_action
 from thorndike.errors import InputError
 from thorndike.mdp.model import Model
 from thorndike.problems.blackjack import Blackjack
+from thorndike.problems.control import CartPole, ControlProblem, MountainCar
 from thorndike.problems.gym_face import ProblemEnv
 from thorndike.problems.gym_world import Codec, GymWorld
 from thorndike.problems.model_problem import ModelProblem
@@ -64,6 +66,10 @@ def _known_problem(core: Any, name: str) -> Problem | None:
     """Any environment may have a `P`, but only its code can tell whether `step` obeys it."""
     if _runs_as(core, BlackjackEnv):
         return Blackjack(name=name, sab=core.sab, natural=core.natural, actions=range(2))
+    if _runs_as(core, MountainCarEnv):
+        return _control_problem(MountainCar, 3, core, name)
+    if _runs_as(core, CartPoleEnv) and core.kinematics_integrator == "euler":
+        return _control_problem(CartPole, 2, core, name)
     if _runs_as(core, FrozenLakeEnv):
         marks = np.char.replace(core.desc.astype(str), "F", ".")
         panels = _map(marks, arrows=((0, -1), (1, 0), (0, 1), (-1, 0)))
@@ -78,6 +84,16 @@ def _known_problem(core: Any, name: str) -> Problem | None:
     return ModelProblem(
         Model.from_table(core.P, dict(enumerate(core.initial_state_distrib))), name, panels
     )
+
+
+def _control_problem(world: Any, actions: int, core: Any, name: str) -> Problem | None:
+    """`world` with the environment's parameters, unless its spaces have been changed in kind."""
+    given = {key.removeprefix("_"): value for key, value in vars(core).items()}
+    fields = {key: type(usual)(given[key]) for key, usual in world._field_defaults.items()}
+    states = _codec(core.observation_space).names
+    if core.action_space != gym_spaces.Discrete(actions) or not isinstance(states, Box):
+        return None
+    return ControlProblem(world(**fields), name, states, Names(range(actions)))
 
 
 def _map(marks: np.ndarray, arrows: tuple[tuple[int, int], ...]) -> tuple[Panel, ...]:

@@ -10,6 +10,7 @@ from numpy import uint64
 
 from thorndike.engine.memory import zeros
 from thorndike.engine.parts import inline, part
+from thorndike.values.slopes import Slopes
 
 _ROWS_AT_ONCE = 4
 
@@ -27,24 +28,6 @@ def sigmoid(x: float) -> float:
     for _ in range(4):
         rise, fall = rise * rise, fall * fall
     return rise / (rise + fall)
-
-
-@part
-class Slopes(NamedTuple):
-    """A gradient, written out."""
-
-    cells: np.ndarray
-    slopes: np.ndarray
-    length: int
-
-    def size(self) -> int:
-        return self.length
-
-    def cell(self, entry: int) -> int:
-        return int(self.cells[uint64(entry)])
-
-    def slope(self, entry: int) -> float:
-        return float(self.slopes[uint64(entry)])
 
 
 @part

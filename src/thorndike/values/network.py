@@ -1,0 +1,132 @@
+"""Values from a small neural network, with an output for each action."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from thorndike.engine.contracts import Actions, State, Step
+from thorndike.engine.parts import part
+from thorndike.engine.settings import instance, option, optional, whole
+from thorndike.engine.spaces import Spaces
+from thorndike.values.choices import Choices, choices_from
+from thorndike.values.coding import Coding, Recent, new_recent, tabulated
+from thorndike.values.contract import Representation, Values
+from thorndike.values.divergence import Watch, new_watch
+from thorndike.values.linear import Basis
+from thorndike.values.perceptron import Perceptron, new_perceptron
+from thorndike.values.scaling import Cube, new_cube
+from thorndike.values.slopes import Slopes
+from thorndike.values.table import RANDOM_SPREAD
+
+_FIRST_SPREAD = 8.0  # Units start steep enough to tell parts of the cube apart.
+_MEAN_SQUARE_ACTIVITY = 0.17  # Of such a unit, less its centre.
+
+
+@part
+class Coordinates(NamedTuple):
+    """A state's place in the cube, from its middle."""
+
+    cube: Cube
+    scale: float
+
+    def encode(self, state: State, features: np.ndarray, levels: np.ndarray) -> int:
+        for axis in range(len(levels)):
+            features[axis], levels[axis] = axis, self.scale * (self.cube.place(state, axis) - 0.5)
+        return len(levels)
+
+
+@part
+class NetworkValues(NamedTuple):
+    cells: np.ndarray  # The same array as the network's weights.
+    actions: Actions
+    network: Perceptron
+    recent: Recent
+    watch: Watch
+    outputs: np.ndarray  # The rest is scratch.
+    amounts: np.ndarray
+    slope_cells: np.ndarray
+    slopes: np.ndarray
+
+    def at(self, state: State) -> Choices:
+        self._feed(state)
+        for action in range(self.actions.size()):
+            self.outputs[action] = self.network.outputs[action]
+        return choices_from(self.outputs, 0, self.actions, state)
+
+    def value(self, state: State, action: int) -> float:
+        self._feed(state)
+        return float(self.network.outputs[uint64(action)])
+
+    def gradient(self, state: State, action: int) -> Slopes:
+        self._feed(state)
+        return self.network.gradient(action, self.slope_cells, self.slopes)
+
+    def add(self, state: State, action: int, amount: float) -> None:
+        self._feed(state)
+        self._nudge(action, amount)
+
+    def move_toward(self, state: State, action: int, target: float, step_size: float) -> None:
+        self._nudge(action, step_size * (target - self.value(state, action)))
+
+    def tick(self, step: Step) -> None:
+        if self.watch.is_due(step):
+            self.watch.record(self.value(step.state, step.action))
+
+    def table(self) -> np.ndarray:
+        return tabulated(self)
+
+    def is_finite(self) -> bool:
+        return self.watch.is_calm() and bool(np.isfinite(self.cells).all())
+
+    def _feed(self, state: State) -> None:
+        recent, count = self.recent, 0
+        slot = recent.slot_of(state)
+        for entry in range(recent.counts[slot]):
+            count = self.network.put(
+                count, recent.features[slot, entry], recent.levels[slot, entry]
+            )
+        self.network.forward(count)
+
+    def _nudge(self, action: int, amount: float) -> None:
+        self.amounts[uint64(action)] = amount
+        self.network.nudge(self.amounts)
+        self.amounts[uint64(action)] = 0.0
+
+
+@dataclass(frozen=True)
+class Network(Representation):
+    """One hidden layer of sigmoid units, and a linear output for each action."""
+
+    hidden: int = option(32, "The number of hidden units.", whole(1, 10**5))
+    inputs: Basis | None = option(
+        None,
+        "Features to feed it. None: the state's own numbers, scaled.",
+        optional(instance(Basis, "Features(matrix)")),
+    )
+
+    def build(self, spaces: Spaces, initial: float | str, generator: np.random.Generator) -> Values:
+        coding = self.inputs.coding(spaces.states) if self.inputs else _coordinates(spaces)
+        actions, gain = spaces.num_actions, (1 + _MEAN_SQUARE_ACTIVITY * self.hidden) ** -0.5
+        network = new_perceptron(
+            *(coding.features, self.hidden, actions),
+            generator,
+            spread=_FIRST_SPREAD,
+            centre=0.5,
+            gain=gain,
+        )
+        last = network.layers()[1]
+        if isinstance(initial, str):
+            last *= RANDOM_SPREAD / _FIRST_SPREAD
+        else:
+            last[:, :-1], last[:, -1] = 0.0, initial / gain
+        recent, watch = new_recent(coding, spaces.states), new_watch(initial)
+        scratch = np.zeros(actions), np.zeros(actions), *network.gradient_room()
+        return NetworkValues(network.weights, spaces.legal, network, recent, watch, *scratch)
+
+
+def _coordinates(spaces: Spaces) -> Coding:
+    cube = new_cube(spaces.states)
+    axes = cube.dimensions()
+    return Coding(Coordinates(cube, (12 / axes) ** 0.5), axes, axes, lambda: 0.0)
