@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from thorndike.engine.names import ByName, Names
 from thorndike.engine.settings import fraction
 from thorndike.errors import InputError, suggestion
 from thorndike.mdp.criterion import at_start
-from thorndike.mdp.model import Model
 from thorndike.mdp.outcomes import SUM_TOLERANCE
 from thorndike.mdp.solution import Solution
 
@@ -25,7 +24,22 @@ _COLUMNS = {
 }
 
 
-def rule_chances(rule: Any, model: Model) -> np.ndarray:
+class Offers(Protocol):
+    """The pairs of a state and an action that it has, grouped by state. A `Model` is one."""
+
+    @property
+    def states(self) -> Names: ...
+    @property
+    def actions(self) -> Names: ...
+    @property
+    def first_pair(self) -> np.ndarray: ...
+    @property
+    def pair_state(self) -> np.ndarray: ...
+    @property
+    def action(self) -> np.ndarray: ...
+
+
+def rule_chances(rule: Any, model: Offers) -> np.ndarray:
     """The chance of each pair under a dict, function or table, or under "random".
 
     The rule gives each state an action or {action: chance}. It may leave out states with no choice.
@@ -70,11 +84,11 @@ def _number(names: Names, name: Any, complaint: str) -> int:
         raise InputError(complaint + suggestion(name, names[:10_000])) from None
 
 
-def _entries(rule: Any, model: Model) -> Iterator[Entry]:
+def _entries(rule: Any, model: Offers) -> Iterator[Entry]:
     if isinstance(rule, Mapping):
         yield from _listed(rule.items())
     elif callable(rule):
-        deciding = (model.states[number] for number in np.flatnonzero(model.has_actions).tolist())
+        deciding = (model.states[n] for n in np.flatnonzero(np.diff(model.first_pair)).tolist())
         yield from _listed((state, rule(state)) for state in deciding)
     else:
         yield from _tabled(rule)

@@ -1,0 +1,77 @@
+"""Small models on which the classical learners are told apart."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from thorndike.engine.settings import fraction, number, whole
+from thorndike.errors import InputError
+from thorndike.mdp.model import Model
+from thorndike.problems.model_problem import ModelProblem
+
+_MOST_OUTCOMES = 2 * 10**6
+_NOISE_LEVELS = 32
+
+
+def random_walk(states: int = 5, jump: int = 1, left_reward: float = 0.0) -> ModelProblem:
+    """Jump up to `jump` places either way, for 1 off the right end (Sutton and Barto, example 6.2)."""
+    states, jump = whole(1)("states", states), whole(1)("jump", jump)
+    left_reward = number()("left_reward", left_reward)
+    if 2 * states * jump > _MOST_OUTCOMES:
+        raise InputError(f"states times jump can be at most {_MOST_OUTCOMES // 2:,}. Use less.")
+
+    def outcome(place: int, reached: int) -> tuple[float, int, float, bool]:
+        if 0 <= reached < states:
+            return 0.5 / jump, reached, 0.0, False
+        return 0.5 / jump, place, left_reward if reached < 0 else 1.0, True
+
+    def outcomes(place: int) -> dict[str, Any]:
+        return {"walk": [outcome(place, place + by) for by in range(-jump, jump + 1) if by]}
+
+    model = Model.from_function(outcomes, list(range(states)))
+    return ModelProblem(model.starting_at((states - 1) // 2), "random-walk")
+
+
+def maximisation_bias(actions: int = 10, mean: float = -0.1) -> ModelProblem:
+    """Right pays 0. Left leads to many noisy losing actions (Sutton and Barto, example 6.7)."""
+    actions, mean = whole(1, 1000)("actions", actions), number()("mean", mean)
+    # A model has finite outcomes, so evenly spaced quantiles stand for the standard normal.
+    noise = special.ndtri((np.arange(_NOISE_LEVELS) + 0.5) / _NOISE_LEVELS)
+    gamble = [(1 / _NOISE_LEVELS, "end", mean + level) for level in noise / noise.std()]
+    table: dict[Any, Any] = {
+        "A": {"left": [(1, "B", 0)], "right": [(1, "end", 0)]},
+        "B": {f"bet {bet + 1}": gamble for bet in range(actions)},
+        "end": {},
+    }
+    return ModelProblem(Model.from_function(table.__getitem__, "A"), "maximisation-bias")
+
+
+def access_control(servers: int = 10, release: float = 0.06) -> ModelProblem:
+    """Give free servers to customers who pay 1, 2, 4 or 8 (Sutton and Barto, example 10.2)."""
+    servers, release = whole(1, 200)("servers", servers), fraction("release", release)
+    payments = 1, 2, 4, 8
+
+    def after(free: int, paid: int) -> list[tuple[float, tuple[int, int], int]]:
+        busy = servers - free
+        return [
+            (chance / len(payments), (free + freed, payment), paid)
+            for freed in range(busy + 1)
+            if (
+                chance := special.comb(busy, freed)
+                * release**freed
+                * (1 - release) ** (busy - freed)
+            )
+            for payment in payments
+        ]
+
+    def outcomes(state: tuple[int, int]) -> dict[str, Any]:
+        free, payment = state
+        return {"reject": after(free, 0)} | ({"accept": after(free - 1, payment)} if free else {})
+
+    states = [(free, payment) for free in range(servers + 1) for payment in payments]
+    model = Model.from_function(outcomes, states).starting_at(states[-len(payments) :])
+    return ModelProblem(model, "access-control")
+
+
+BUILT_INS: list[Any] = [random_walk, maximisation_bias, access_control]
