@@ -23,6 +23,11 @@ class MeanValues(NamedTuple):
     second: Values
     means: np.ndarray
 
+    @property
+    def cells(self) -> np.ndarray:
+        """A copy, to see whether they have settled."""
+        return np.concatenate([self.first.cells, self.second.cells])
+
     def at(self, state: State) -> Choices:
         first, second = self.first.at(state), self.second.at(state)
         for action in range(first.size()):

@@ -15,7 +15,7 @@ _NOISE_LEVELS = 32
 
 
 def random_walk(states: int = 5, jump: int = 1, left_reward: float = 0.0) -> ModelProblem:
-    """Jump up to `jump` places either way, for 1 off the right end (Sutton and Barto, example 6.2)."""
+    """Jump either way at random, for 1 off the right end (Sutton and Barto, example 6.2)."""
     states, jump = whole(1)("states", states), whole(1)("jump", jump)
     left_reward = number()("left_reward", left_reward)
     if 2 * states * jump > _MOST_OUTCOMES:

@@ -1,0 +1,88 @@
+"""Learners that must agree do, step for step: with each other and with the plain versions."""
+
+import importlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.by_hand import Lesson
+
+import thorndike as td
+from thorndike.agents.catalog import AGENTS
+
+STATES, ACTIONS = 6, 3
+OFF = {"policy": lambda _: {0: 0.5, 1: 0.3, 2: 0.2}, "behaviour": "random", "alpha": 0.1}
+
+
+def experience(lesson, steps=400):
+    """Teach on a world whose next state is never the present one, and yield what happened."""
+    random, state = np.random.default_rng(0), 0
+    action = lesson.start(state)
+    for _ in range(steps):
+        reached = (state + 1 + (action + random.integers(2)) % (STATES - 1)) % STATES
+        reward, (terminated, truncated) = random.normal(), random.random(2) < 0.05
+        chosen = lesson.step(state, action, reward, reached, terminated, truncated)
+        yield state, action, reward, reached, terminated, chosen
+        state, action = reached, lesson.start(reached) if chosen < 0 else chosen
+
+
+def learned(agent):
+    lesson = Lesson(agent, states=STATES, actions=ACTIONS)
+    list(experience(lesson))
+    assert lesson.table.any()
+    return lesson.table
+
+
+@pytest.mark.parametrize(
+    ("agent", "same"),
+    [
+        (td.NStepSarsa(n=1), td.Sarsa()),
+        (td.SarsaLambda(lambda_=0), td.Sarsa()),
+        (td.TrueOnlineSarsa(lambda_=0), td.Sarsa()),
+        (td.TreeBackup(n=1), td.QLearning()),
+        (td.QLambda(lambda_=0), td.QLearning()),
+        (td.ExpectedSarsa(epsilon=0), td.QLearning(epsilon=0)),
+        (td.NStepSarsa(n=1, alpha=td.ByVisits()), td.Sarsa(alpha=td.ByVisits())),
+        (td.MonteCarlo(longest=1, alpha=0.1), td.Sarsa()),
+        (td.DifferentialSarsa(beta=1e-300), td.Sarsa(gamma=1)),
+        (td.NStepTD(n=1), td.TD()),
+        (td.TDLambda(lambda_=0), td.TD()),
+        (td.NStepTD(n=1, **OFF), td.TD(**OFF)),
+        (td.TDLambda(lambda_=0, **OFF), td.TD(**OFF)),
+        (td.TDC(beta=1e-300), td.TD()),
+        (td.NStepTD(n=500, alpha=0.1), td.MonteCarloPrediction(visits="every", alpha=0.1)),
+        (td.MonteCarloPrediction(behaviour="random"), td.MonteCarloPrediction()),
+    ],
+    ids=lambda agent: agent.name,
+)
+def test_identity(agent, same):
+    np.testing.assert_allclose(learned(agent), learned(same), atol=1e-12)
+
+
+@pytest.fixture
+def plain(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    return importlib.import_module("benchmarks.plain")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("q-learning", "sarsa", "expected-sarsa", "differential-sarsa", "n-step-sarsa"),
+        *("tree-backup", "sarsa-lambda", "q-lambda", "true-online-sarsa", "monte-carlo"),
+        *("off-policy-monte-carlo", "reinforce", "actor-critic", "td", "n-step-td", "td-lambda"),
+        *("monte-carlo-prediction", "lstd", "tdc"),
+    ],
+)
+def test_equals_the_plain_version(name, plain):
+    oracle, agent = plain.LEARNERS[name](STATES, ACTIONS), AGENTS[name]()
+    if name in ("td", "n-step-td", "td-lambda", "tdc"):
+        agent = AGENTS[name](alpha=0.1)
+    lesson = Lesson(agent, states=STATES, actions=ACTIONS)
+    # The action that a time limit is valued by is never shown, so all episodes really end.
+    step = lesson.step
+    lesson.step = lambda *told: step(*told[:5])
+    for state, action, reward, reached, terminated, chosen in experience(lesson):
+        discount = 0.0 if terminated else agent.gamma
+        oracle.learn(plain.loop.Move(state, action, reward, discount, reached, chosen, terminated))
+    np.testing.assert_allclose(lesson.table, oracle.result(), atol=1e-4)

@@ -1,0 +1,127 @@
+"""Each predictor's update, worked out by hand, and the ways to give a policy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from support.by_hand import Lesson
+
+import thorndike as td
+from thorndike.agents.catalog import parse
+
+HALVES = {"alpha": 0.5, "gamma": 0.5}
+ALWAYS_0 = {"policy": dict.fromkeys(range(3), 0), "behaviour": "random"}
+MOSTLY_0 = {"policy": lambda _: {0: 0.75, 1: 0.25}, "behaviour": "random"}
+
+
+def taught(agent, *steps):
+    lesson = Lesson(agent)
+    lesson.learner.estimator.values.cells[:] = [1, 6, 8]
+    return lesson.episode(*steps).table[:, 0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "action", "ratio"), [({}, 1, 1), (ALWAYS_0, 0, 2), (ALWAYS_0, 1, 0)]
+)
+def test_td(options, action, ratio):
+    assert taught(td.TD(**HALVES, **options), (0, action, 2, 1)) == [1 + 0.5 * ratio * 4, 6, 8]
+
+
+def test_n_step_td():
+    steps = (0, 0, 2, 1), (1, 1, 4, 2)
+    assert taught(td.NStepTD(n=2, **HALVES), *steps) == [(1 + 2 + 4 / 2 + 8 / 4) / 2, 6, 8]
+    later = 0.5 * (4 + 8 / 2) + (1 - 0.5) * 6
+    target = 1.5 * (2 + later / 2) + (1 - 1.5) * 1
+    assert taught(td.NStepTD(n=2, **HALVES, **MOSTLY_0), *steps) == [(1 + target) / 2, 6, 8]
+
+
+@pytest.mark.parametrize(("options", "first", "second"), [({}, 1, 1), (MOSTLY_0, 1.5, 0.5)])
+def test_td_lambda(options, first, second):
+    """The errors are 4 and 2."""
+    values = taught(td.TDLambda(lambda_=0.5, **HALVES, **options), (0, 0, 2, 1), (1, 1, 4, 2))
+    assert values == [1 + 0.5 * first * (4 + second * 2 / 4), 6 + 0.5 * second * 2, 8]
+
+
+@pytest.mark.parametrize(
+    ("options", "value"),
+    [
+        ({}, (4 + 10) / 2),
+        ({"visits": "every"}, (4 + 3 + 10) / 3),
+        (MOSTLY_0, (2.25 * 4 + 0.5 * 10) / 2.75),
+        (MOSTLY_0 | {"sampling": "ordinary"}, (2.25 * 4 + 0.5 * 10) / 2),
+    ],
+)
+def test_monte_carlo(options, value):
+    lesson = Lesson(td.MonteCarloPrediction(gamma=1, **options))
+    lesson.episode((0, 0, 1, 0), (0, 0, 3, 1, True)).episode((0, 1, 10, 1, True))
+    assert lesson.table[0, 0] == approx(value)
+
+
+def test_weights_do_not_overflow_in_a_long_episode():
+    lesson = Lesson(td.MonteCarloPrediction(gamma=1, longest=2000, **ALWAYS_0))
+    lesson.episode(*[(0, 0, 0, 0)] * 1100, (0, 0, 3, 1, True))
+    assert lesson.table[0, 0] == 3
+
+
+@pytest.mark.parametrize(("lambda_", "first"), [(0, 0.75), (1, 0)])
+def test_lstd_on_you_are_the_predictor(lambda_, first):
+    """Sutton and Barto, example 6.4: batch TD says 3/4, and Monte Carlo says 0."""
+    lesson = Lesson(td.LSTD(gamma=1, lambda_=lambda_, ridge=1e-9, initial=5))
+    lesson.episode((0, 0, 0, 1), (1, 0, 0, 2, True))
+    for reward in [1] * 6 + [0]:
+        lesson.episode((1, 0, reward, 2, True))
+    assert lesson.table[:, 0] == approx([first, 0.75, 5], abs=1e-6)
+
+
+def test_lstd_refuses_too_many_weights():
+    with pytest.raises(td.InputError, match="at most 5,000 weights"):
+        Lesson(td.LSTD(), states=5001)
+
+
+def test_tdc():
+    """The errors are 4 and then 2, when 1 is expected."""
+    values = taught(td.TDC(beta=0.25, **HALVES), (0, 0, 2, 1), (0, 0, 2, 1))
+    assert values == [1 + 0.5 * 4 + 0.5 * 2, 6 - 0.5 * 0.5 * 1, 8]
+
+
+def test_the_default_step_size_falls_with_visits_to_the_state_whatever_the_action():
+    values = taught(td.TD(), (0, 1, 0, 2, True), (0, 0, 1, 2, True))
+    assert values == approx([2**-0.6, 6, 8])
+
+
+def test_every_form_of_a_policy_gives_the_same_chances(write):
+    spaces = td.problem("maximisation-bias").spaces
+    named = {"A": {"left": 0.25, "right": 0.75}, "B": "bet 2"}
+    file = write("state,action,probability\nA,left,0.25\nA,right,0.75\nB,bet 2,1\n")
+    wanted = np.zeros((3, 12))
+    for state, action, chance in pd.read_csv(file).to_numpy():
+        wanted[spaces.states.number(state), spaces.actions.number(action)] = chance
+    for policy in (named, named.__getitem__, file, str(file), pd.read_csv(file)):
+        assert td.TD(policy=policy).predicted_policy(spaces).tolist() == wanted.tolist()
+    assert td.TD().predicted_policy(spaces)[spaces.states.number("B")].max() == 0.1
+
+
+def test_reprs_are_stable():
+    assert repr(td.TD(policy=lambda _: 0)) == repr(td.TD(policy=lambda _: 0))
+    long, other = (td.TD(policy=dict.fromkeys(range(10_000), action)) for action in (0, 1))
+    assert repr(long) != repr(other) and len(repr(long)) < 200
+    assert parse(repr(td.TD(**ALWAYS_0))) == td.TD(**ALWAYS_0)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"policy": 3}, "must be 'random', a dict"),
+        ({"policy": {0: 0}}, "no action for state 1"),
+        ({"policy": lambda _: 7}, "7 is not an action"),
+        ({"behaviour": lambda _: 0}, "action 1 in state 0, and the behaviour never does"),
+    ],
+)
+def test_bad_policies_are_refused(options, message):
+    with pytest.raises(td.InputError, match=message):
+        Lesson(td.TD(**options))
+
+
+def test_vectors_take_only_the_random_policy():
+    with pytest.raises(td.InputError, match="policy='random'"):
+        td.Stepper(td.TD(policy=lambda _: 0), td.Box(np.zeros(1), np.ones(1)), 2)
