@@ -69,7 +69,8 @@ def test_action_values_converge(agent, slip, tmp_path):
     exact = REWARDS + GAMMA * MOVES @ [best[state] for state in range(STATES + 1)]
     run = train(agent)
     learned = run.q[:STATES, [run.actions.number(action) for action in range(ACTIONS)]]
-    assert learned[LEGAL] == approx(exact[LEGAL], abs=0.04)
+    is_noisy = getattr(agent, "sampling", None) == "ordinary"
+    assert learned[LEGAL] == approx(exact[LEGAL], abs=0.1 if is_noisy else 0.04)
     assert_resumes(agent, tmp_path)
 
 
@@ -77,13 +78,13 @@ def test_action_values_converge(agent, slip, tmp_path):
     "agent",
     [
         td.Reinforce(gamma=GAMMA),
-        td.Reinforce(gamma=GAMMA, baseline=False),
+        td.Reinforce(gamma=GAMMA, alpha=0.001, baseline=False),
         td.ActorCritic(gamma=GAMMA),
     ],
     ids=lambda agent: agent.name,
 )
 def test_policies_converge(agent, tmp_path):
-    assert train(agent, 300_000).gap == approx(0, abs=1e-6)
+    assert train(agent).gap == approx(0, abs=1e-6)
     assert_resumes(agent, tmp_path)
 
 

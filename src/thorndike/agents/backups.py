@@ -3,14 +3,11 @@
 Control and prediction differ only in the rule, so they share every estimator.
 """
 
-from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from thorndike.agents.schedules import Rate
 from thorndike.engine.contracts import State, Step
-from thorndike.engine.names import Names
 from thorndike.engine.parts import inline, part
-from thorndike.engine.spaces import Spaces
 from thorndike.values.contract import Values
 
 
@@ -56,8 +53,3 @@ class OneStep(NamedTuple):
     def update(self, backup: Backup) -> None:
         step_size = backup.ratio * self.alpha.at(backup.state, backup.action)
         self.values.move_toward(backup.state, backup.action, backup.target(), step_size)
-
-
-def one_action(spaces: Spaces) -> Spaces:
-    """The spaces of state values, for sizing their step sizes and tallies."""
-    return replace(spaces, actions=Names(range(1)))

@@ -11,10 +11,11 @@ import numpy as np
 from numpy import uint64
 
 from thorndike.agents.agent import Setup, StepAgent, step_size
-from thorndike.agents.backups import OneStep, backup_of, one_action
+from thorndike.agents.backups import OneStep, backup_of
 from thorndike.agents.episode import Episode, longest_option, new_episode
 from thorndike.agents.exploration import SoftmaxChooser
-from thorndike.agents.schedules import ConstantRate, Rate, Schedule, build_rate
+from thorndike.agents.schedules import ConstantRate, Rate, Schedule
+from thorndike.agents.state_rates import build_state_rate
 from thorndike.engine.contracts import Learner, State, Step
 from thorndike.engine.memory import enlarged, zeros
 from thorndike.engine.parts import part
@@ -123,9 +124,7 @@ class PolicyAgent(StepAgent):
         return SoftmaxPolicy(self.build_values(setup), softmax, self.build_alpha(setup))
 
     def build_critic(self, setup: Setup) -> OneStep:
-        return OneStep(
-            self.build_state_values(setup), build_rate(self.beta, one_action(setup.spaces))
-        )
+        return OneStep(self.build_state_values(setup), build_state_rate(self.beta, setup.spaces))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from thorndike.agents.agent import Setup
-from thorndike.agents.backups import Estimator, OneStep, one_action
+from thorndike.agents.backups import Estimator, OneStep
 from thorndike.agents.lambda_methods import lambda_option, new_traced, traces_option
 from thorndike.agents.n_step import n_option, new_n_step
 from thorndike.agents.predictor import PredictionAgent
 from thorndike.agents.returns import ReturnsAgent, sampling_option
+from thorndike.agents.state_rates import one_action
 
 
 @dataclass(frozen=True, kw_only=True)

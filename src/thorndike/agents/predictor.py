@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from thorndike.agents.agent import Setup, StepAgent, step_size
-from thorndike.agents.backups import Estimator, backup_of, one_action
+from thorndike.agents.backups import Estimator, backup_of
 from thorndike.agents.fixed_policies import given_policy, new_policy, policy_chances
-from thorndike.agents.schedules import ByVisits, Rate, Schedule, build_rate
+from thorndike.agents.schedules import ByVisits, Rate, Schedule
+from thorndike.agents.state_rates import build_state_rate
 from thorndike.engine.contracts import Learner, State, Step
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
@@ -102,7 +103,7 @@ class PredictionAgent(StepAgent):
             most = 1.0 / self._largest_ratio(spaces)
             is_table = self.values is None and not isinstance(spaces.states, Box)
             alpha = ByVisits(most, 0.6) if is_table else most * _ALPHA_WITHOUT_TABLE
-        return build_rate(alpha, one_action(spaces))
+        return build_state_rate(alpha, spaces)
 
     def _is_on_policy(self) -> bool:
         return self.behaviour is None or self.behaviour == self.policy == "random"

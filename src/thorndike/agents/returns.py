@@ -10,6 +10,7 @@ from thorndike.agents.agent import StepAgent, step_size
 from thorndike.agents.backups import Backup
 from thorndike.agents.episode import Episode, longest_option, new_episode
 from thorndike.agents.schedules import Rate, Schedule, build_rate
+from thorndike.agents.state_rates import build_state_rate
 from thorndike.engine.contracts import State
 from thorndike.engine.memory import zeros
 from thorndike.engine.parts import part
@@ -107,9 +108,10 @@ class ReturnsAgent(StepAgent):
         is_finite = not isinstance(spaces.states, Box)
         tallies = zeros((spaces.num_states, spaces.num_actions) if is_finite else (1, 1), _TALLY)
         tallies["weight"] = 1.0
+        build = build_state_rate if spaces.num_actions == 1 else build_rate
         return Returns(
             values,
-            build_rate(self.alpha or _ALPHA_WITHOUT_TABLE, spaces),
+            build(self.alpha or _ALPHA_WITHOUT_TABLE, spaces),
             new_episode(spaces, self.longest),
             PairTallies(tallies) if is_finite else SharedTally(tallies),
             np.zeros(1, np.int64),

@@ -48,7 +48,7 @@ def rule_chances(rule: Any, model: Offers) -> np.ndarray:
     if isinstance(rule, str) and rule == "random":
         return np.asarray(1.0 / choices[model.pair_state])
     chances = np.zeros(len(model.action))
-    for place, state, action, chance in rule_entries(rule, model):
+    for place, state, action, chance in _entries(rule, model):
         number = _number(model.states, state, f"{place}: {state!r} is not a state.")
         first, last = model.first_pair[number : number + 2]
         if first < last:
@@ -84,7 +84,7 @@ def _number(names: Names, name: Any, complaint: str) -> int:
         raise InputError(complaint + suggestion(name, names[:10_000])) from None
 
 
-def rule_entries(rule: Any, model: Offers) -> Iterator[Entry]:
+def _entries(rule: Any, model: Offers) -> Iterator[Entry]:
     """What the rule says, unchecked. A function is asked about each state that has actions."""
     if isinstance(rule, Mapping):
         yield from _listed(rule.items())
