@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy import uint64
 
 from thorndike.engine.compile import kernel
 from thorndike.engine.contracts import State, Step
 from thorndike.engine.memory import zeros
 from thorndike.engine.names import Names
-from thorndike.engine.parts import part
+from thorndike.engine.parts import INLINE, part
 from thorndike.engine.spaces import Box
 from thorndike.engine.tree import borrow, notify
 from thorndike.errors import InputError
@@ -42,10 +43,10 @@ class NumberKeys(NamedTuple):
     states: int
 
     def matches(self, slot: int, state: int) -> bool:
-        return bool(self.keys[uint64(slot)] == state)
+        return bool(self.keys[uint64(slot), 0] == state)
 
     def hold(self, slot: int, state: int) -> None:
-        self.keys[uint64(slot)] = state
+        self.keys[uint64(slot), 0] = state
 
 
 @part
@@ -79,9 +80,7 @@ class Recent(NamedTuple):
         if not self.held.matches(slot, state):
             self.latest[0] = slot = 1 - slot
             if not self.held.matches(slot, state):
-                row = uint64(slot)
-                self.counts[row] = self.coder.encode(state, self.features[row], self.levels[row])
-                self.held.hold(slot, state)
+                _load(self, state)
         return uint64(slot)
 
     def tick(self, step: Step) -> None:
@@ -89,8 +88,17 @@ class Recent(NamedTuple):
             self.forget()
 
     def forget(self) -> None:
-        self.held.keys.fill(np.inf)  # No state is infinite.
+        self.held.keys[0, 0] = self.held.keys[1, 0] = np.inf  # No state is infinite.
         self.latest[0] = 0
+
+
+@register_jitable(**{**INLINE, "forceinline": False})  # type: ignore[untyped-decorator]
+def _load(recent: Recent, state: State) -> None:
+    """A true call: a copy of the coder wherever a value is read doubles the time to compile."""
+    recent = borrow(recent)
+    slot = uint64(recent.latest[0])
+    recent.counts[slot] = recent.coder.encode(state, recent.features[slot], recent.levels[slot])
+    recent.held.hold(recent.latest[0], state)
 
 
 def new_recent(coding: Coding, states: Names | Box) -> Recent:
@@ -98,7 +106,7 @@ def new_recent(coding: Coding, states: Names | Box) -> Recent:
     if isinstance(states, Box):
         held = VectorKeys(np.full((2, len(states.low)), np.inf))
     else:
-        held = NumberKeys(np.full(2, np.inf), len(states))
+        held = NumberKeys(np.full((2, 1), np.inf), len(states))
     rows = zeros((2, coding.most_active), np.int64), zeros((2, coding.most_active))
     return Recent(coding.coder, held, *rows, np.zeros(2, np.int64), np.zeros(1, np.int64))
 

@@ -56,7 +56,8 @@ class Linear(NamedTuple):
 
     def tick(self, step: Step) -> None:
         if self.watch.is_due(step):
-            self.watch.record(self.value(step.state, step.action))
+            action = min(step.action, self.actions.size() - 1)  # State values have one action.
+            self.watch.record(self._sum(uint64(self.recent.latest[0]), action))
 
     def table(self) -> np.ndarray:
         return tabulated(self)

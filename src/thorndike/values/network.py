@@ -72,7 +72,7 @@ class NetworkValues(NamedTuple):
 
     def tick(self, step: Step) -> None:
         if self.watch.is_due(step):
-            self.watch.record(self.value(step.state, step.action))
+            self.watch.record(self.network.outputs[0])
 
     def table(self) -> np.ndarray:
         return tabulated(self)
