@@ -25,7 +25,7 @@ _OUTCOME = np.dtype(
         ("terminated", "u4"),
     ]
 )
-_SIZES = np.dtype([("seen", "i8"), ("used", "i8"), ("widest", "i8")])
+_SIZES = np.dtype([(name, "i8") for name in ("steps", "seen", "pairs", "used", "widest")])
 
 
 @part
@@ -45,8 +45,9 @@ class CountModel(NamedTuple):
     def record(self, step: Step, discount: float) -> None:
         if self.pair_of[step.state, step.action] < 0:
             self._add_pair(step.state, step.action)
-        pair = self.pairs[self.pair_of[step.state, step.action]]
+        pair = self.pair(step.state, step.action)
         found = self._find(pair, step)
+        self.sizes[0]["steps"] += 1
         pair["visits"] += 1
         for slot in range(found, pair["first"] + pair["room"]):
             self.pool[uint64(slot)]["visits_so_far"] += 1
@@ -56,16 +57,42 @@ class CountModel(NamedTuple):
 
     def sample(self, random: Random) -> tuple[int, int, float, float, int]:
         """A seen state, an action taken there, and an outcome in proportion to its count."""
-        place, bits = split(random.bits(), self.sizes[0]["seen"])
-        seen = self.seen[uint64(place)]
+        seen, bits = self.draw_seen(random.bits())
         choice, bits = split(bits, seen["pairs"])
         pair = self.pairs[uint64(seen["first_pair"] + choice)]
+        reward, discount, next_state = self.draw_outcome(pair, bits)
+        return seen["state"], pair["action"], reward, discount, next_state
+
+    def draw_seen(self, bits: uint64) -> tuple[np.void, uint64]:
+        place, bits = split(bits, self.sizes[0]["seen"])
+        return self.seen[uint64(place)], bits
+
+    def draw_outcome(self, pair: np.void, bits: uint64) -> tuple[float, float, int]:
         slot = pair["first"]
         if self.sizes[0]["widest"] > 1:
             slot = self._slot_of_visit(pair, split(bits, pair["visits"])[0])
         outcome = self.pool[uint64(slot)]
-        next_state = int(np.int64(outcome["next_state"]))
-        return seen["state"], pair["action"], outcome["reward"], outcome["discount"], next_state
+        return outcome["reward"], outcome["discount"], int(np.int64(outcome["next_state"]))
+
+    def totals(self, pair: np.void, values: np.ndarray) -> tuple[float, float, float]:
+        """Sums over the pair's visits: of rewards, discounts and discounted `values` of states."""
+        rewards, discounts, onward, before = 0.0, 0.0, 0.0, 0
+        for slot in range(pair["first"], pair["first"] + pair["outcomes"]):
+            outcome = self.pool[uint64(slot)]
+            visits, before = outcome["visits_so_far"] - before, outcome["visits_so_far"]
+            rewards += visits * outcome["reward"]
+            discounts += visits * outcome["discount"]
+            onward += visits * outcome["discount"] * values[outcome["next_state"]]
+        return rewards, discounts, onward
+
+    def pair(self, state: int, action: int) -> np.void:
+        """The record of an action that has been tried."""
+        pair: np.void = self.pairs[uint64(self.pair_of[uint64(state), uint64(action)])]
+        return pair
+
+    def count_outcomes(self, state: int, action: int) -> int:
+        is_tried = self.pair_of[uint64(state), uint64(action)] >= 0
+        return int(np.int64(self.pair(state, action)["outcomes"])) if is_tried else 0
 
     def visits_of(self, pair: np.void, slot: int) -> int:
         before = self.pool[slot - 1]["visits_so_far"] if slot > pair["first"] else 0
@@ -99,6 +126,7 @@ class CountModel(NamedTuple):
         self.pair_of[state, action] = seen["first_pair"] + seen["pairs"]
         self.pairs[self.pair_of[state, action]]["action"] = action
         seen["pairs"] += 1
+        self.sizes[0]["pairs"] += 1
 
     def _find(self, pair: np.void, step: Step) -> int:
         """The slot of this step's outcome, which is added if it is new."""
