@@ -23,6 +23,7 @@ from thorndike.values.table import Table, new_table
 
 _PRIZE = 4.0  # In units of the scale of rewards, while each pair has had one visit.
 _MOST_DISCOUNT = 0.999  # Without a discount, circling for ever would be sure to win the prize.
+_PAIR_WORK = 4  # Fetching a pair takes about as long as reading this many outcomes.
 _PROGRESS = np.dtype(
     [
         ("scale", "f8"),  # The largest loss, or the worth of repeating the best reward.
@@ -82,14 +83,14 @@ class OptimisticRule(NamedTuple):
         self.hopes.cells[uint64(state * self.hopes.actions.size() + pair["action"])] = hope
 
     def _sweep_next_state(self, dream: tuple[float, float]) -> int:
-        """Go through the seen states, newest first. Returns how many outcomes were read."""
+        """Go through the seen states, newest first. Returns the work done, in outcomes."""
         progress, work = self.progress[0], 0
         progress["place"] = (progress["place"] or self.model.sizes[0]["seen"]) - 1
         seen = self.model.seen[uint64(progress["place"])]
         for place in range(seen["first_pair"], seen["first_pair"] + seen["pairs"]):
             pair = self.model.pairs[uint64(place)]
             self._back_up(seen["state"], pair, dream)
-            work += pair["outcomes"]
+            work += _PAIR_WORK + pair["outcomes"]
         self.best_hopes[uint64(seen["state"])] = self.hopes.at(seen["state"]).best
         return work
 
