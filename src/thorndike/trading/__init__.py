@@ -1,0 +1,1 @@
+"""A Q-learning trader, judged on unseen prices and after costs."""
