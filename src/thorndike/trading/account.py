@@ -46,7 +46,7 @@ class Account(NamedTuple):
         self.ledger.fill(0, order, self.prices[uint64(bar)])
 
     def keep(self, bar: int, before: float) -> float:
-        """The change in equity from `before` to the next bar, as a share of what sizes positions."""
+        """The change in equity from `before` to the next bar, over the money that sizes it."""
         shorted = max(-self.ledger.worth(0, self.prices[uint64(bar)]), 0.0)
         self.ledger.carry(shorted, self.years[uint64(bar)])
         base = self.stake if self.fixed_shares or before <= 0.0 else before

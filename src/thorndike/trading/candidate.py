@@ -1,4 +1,4 @@
-"""One choice of indicators and bins: its learners, and its record on bars that they had not seen."""
+"""One choice of indicators and bins: its learners, and its record on unseen bars."""
 
 import math
 from typing import Any

@@ -40,7 +40,9 @@ class Rule:
         """The vote as a table, with a row for each combination of bins."""
         names, policy = self.bins.indicators, self.policy
         places = np.unravel_index(np.arange(len(policy)), (self.bins.count,) * len(names))
-        bins = {name: np.array(self.bins.labels(row))[places[row]] for row, name in enumerate(names)}
+        bins = {
+            name: np.array(self.bins.labels(row))[places[row]] for row, name in enumerate(names)
+        }
         return bins | {
             f"if {held}": [POSITION_NAMES[wanted] for wanted in column]
             for held, column in zip(self.held_names, policy.T.tolist(), strict=True)

@@ -45,7 +45,7 @@ MARKETS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 def synthetic(name: str, bars: int = 5000, seed: int = 0) -> pd.DataFrame:
     """Prices on weekdays from 2000."""
     log_prices = MARKETS[name](np.random.default_rng(seed).standard_normal(bars))
-    dates = np.busday_offset("2000-01-03", np.arange(bars)).astype("M8[us]")
+    dates = np.busday_offset(np.datetime64("2000-01-03"), np.arange(bars)).astype("M8[us]")
     return pd.DataFrame(
         {"close": MEAN_PRICE * np.exp(log_prices)}, pd.DatetimeIndex(dates, name="date")
     )

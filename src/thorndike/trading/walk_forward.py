@@ -41,7 +41,10 @@ class Choice:
 
 
 def turning_points(bars: range, warm_up: int) -> Iterator[int]:
-    """The bars at which to train, the last bar included. Where the others lie never depends on it."""
+    """The bars at which to train, the last bar included.
+
+    Where the others lie never depends on it.
+    """
     seen = 0
     while seen < len(bars):
         window = max(FIRST_LESSON, seen // _GROWTH)

@@ -1,0 +1,49 @@
+"""Where a backtest finds the prices of many symbols."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from thorndike.errors import InputError, suggestion
+from thorndike.trading.layout import find_layout
+from thorndike.trading.prices import Reading, prices_in, sheets_of
+from thorndike.trading.selection import of_symbol
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+
+
+def prices_of(source: Any, symbols: list[str], reading: Reading) -> Iterator[pd.DataFrame]:
+    """From a folder of files named by symbol, a mapping by symbol, or one table of them all."""
+    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+        files = [
+            path for path in sorted(Path(source).iterdir()) if path.suffix.lower() in _SUFFIXES
+        ]
+        named = [(path.stem, path) for path in files]
+        yield from (_named(named, symbol, str(source), reading) for symbol in symbols)
+    elif isinstance(source, Mapping):
+        yield from (_named(list(source.items()), s, "The mapping", reading) for s in symbols)
+    else:
+        layout = find_layout(sheets_of(source))
+        read = [prices_in(layout, symbol, reading) for symbol in symbols]
+        is_one_series = len({prices.attrs["column"] for prices in read}) < len(read)
+        if is_one_series and not of_symbol(layout, symbols[0])[1]:
+            raise InputError(
+                f"{layout.table.source} holds one series, but the orders name several symbols. "
+                "Give --prices a folder with a file for each."
+            )
+        yield from read
+
+
+def _named(
+    sources: list[tuple[Any, Any]], symbol: str, where: str, reading: Reading
+) -> pd.DataFrame:
+    matches = [source for name, source in sources if str(name).upper() == symbol]
+    if len(matches) > 1:
+        raise InputError(f"{where} has {len(matches)} files for {symbol}. Keep one.")
+    if not matches:
+        hint = suggestion(symbol, [name for name, _ in sources])
+        raise InputError(f"{where} has no prices for {symbol}.{hint} Add them as {symbol}.csv.")
+    return prices_in(find_layout(sheets_of(matches[0])), symbol, reading)

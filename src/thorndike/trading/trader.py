@@ -1,0 +1,79 @@
+"""A trained trader, as it is saved."""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+import pandas as pd
+
+from thorndike.errors import InputError
+from thorndike.files.archive import damaged, read_archive, write_archive
+from thorndike.files.atomic import PathLike
+from thorndike.trading.account import LONG
+from thorndike.trading.bins import Bins
+from thorndike.trading.indicators import own_column
+from thorndike.trading.periods import instants
+from thorndike.trading.plan import Plan
+from thorndike.trading.rule import Rule
+
+KIND = "trader"
+
+
+@dataclass(frozen=True, eq=False)
+class Trader:
+    plan: Plan
+    rule: Rule | None
+    """None means buy and hold."""
+    prices: pd.DataFrame
+    """All that it has seen. Indicators go on from these."""
+    verdict: str
+
+    @property
+    def indicators(self) -> tuple[str, ...]:
+        return self.rule.bins.indicators if self.rule else ()
+
+    @property
+    def own_columns(self) -> list[str]:
+        found = (own_column(self.prices, name) for name in self.indicators)
+        return [column for column in found if column and column != "close"]
+
+    def save(self, path: PathLike) -> None:
+        columns, dates = ["close", *dict.fromkeys(self.own_columns)], self.prices.index
+        record = {
+            "plan": asdict(self.plan),
+            "verdict": self.verdict,
+            "indicators": self.indicators,
+            "columns": columns,
+            "symbol": self.prices.attrs.get("symbol"),
+            "utc": bool(dates.tz),
+        }
+        arrays = {"dates": instants(dates), "prices": self.prices[columns].to_numpy(float)}
+        if self.rule:
+            arrays |= {"edges": self.rule.bins.edges, "ballots": self.rule.ballots}
+        write_archive(path, KIND, record, arrays)
+
+
+def load_trader(path: PathLike) -> Trader:
+    record, arrays = read_archive(path, KIND)
+    try:
+        plan, rule = Plan(**record["plan"]), None
+        dates = pd.DatetimeIndex(arrays["dates"], name="date", tz="UTC" if record["utc"] else None)
+        prices = pd.DataFrame(arrays["prices"].astype(float), dates, record["columns"])
+        prices.attrs["symbol"] = record["symbol"]
+        if names := tuple(map(str, record["indicators"])):
+            rule = Rule(
+                Bins(names, arrays["edges"].astype(float)), arrays["ballots"].astype(np.int8)
+            )
+        if not (len(prices) and (prices["close"] > 0).all() and (not rule or _fits(rule, plan))):
+            raise ValueError("its parts do not fit together")
+        return Trader(plan, rule, prices, str(record["verdict"]))
+    except (KeyError, TypeError, ValueError, IndexError, InputError) as error:
+        raise damaged(path, KIND) from error
+
+
+def _fits(rule: Rule, plan: Plan) -> bool:
+    """Compiled code trusts these shapes."""
+    bins, ballots = rule.bins, rule.ballots
+    shape = plan.seeds, bins.count ** len(bins.indicators), LONG + 1 - plan.lowest
+    are_positions = ((ballots >= plan.lowest) & (ballots <= LONG)).all()
+    has_edges = bins.edges.shape == (len(bins.indicators), bins.count - 1)
+    return bool(ballots.shape == shape and are_positions and has_edges)
