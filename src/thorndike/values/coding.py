@@ -66,20 +66,21 @@ class VectorKeys(NamedTuple):
 
 @part
 class Recent(NamedTuple):
-    """The features of the last two states that were asked for, each in a slot."""
+    """The features of the last two new states, each in a slot."""
 
     coder: Coder
     held: NumberKeys | VectorKeys
     features: np.ndarray
     levels: np.ndarray
     counts: np.ndarray
-    latest: np.ndarray
+    latest: np.ndarray  # The slot filled last. The other goes first, as states come in order.
 
     def slot_of(self, state: State) -> uint64:
         slot = self.latest[0]
         if not self.held.matches(slot, state):
-            self.latest[0] = slot = 1 - slot
+            slot = 1 - slot
             if not self.held.matches(slot, state):
+                self.latest[0] = slot
                 _load(self, state)
         return uint64(slot)
 

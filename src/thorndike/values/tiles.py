@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from thorndike.engine.contracts import State
-from thorndike.engine.memory import frozen, require_room
+from thorndike.engine.memory import frozen
 from thorndike.engine.names import Names
 from thorndike.engine.parts import part
 from thorndike.engine.random import stream_seed
@@ -20,6 +20,7 @@ from thorndike.values.linear import Basis
 from thorndike.values.scaling import Bounds, Cube, bounds_option, new_cube
 
 MOST_TILINGS = 2**14
+_MOST_DIGITS = 10
 _CUT = np.dtype([("axis", "u8"), ("tiles", "f8"), ("offset", "f8"), ("stride", "i8")])
 
 
@@ -97,7 +98,11 @@ def tile_coding(cube: Cube, groups: np.ndarray, tiles: np.ndarray) -> Coding:
     """A tiling for each row of `groups`, which lists its axes."""
     tilings, together = groups.shape
     sides = tiles[groups] + (tilings > 1)  # A shifted grid needs one more tile.
-    require_room(int(min(8 * sides.prod(axis=1, dtype=float).sum(), 1e30)), "These features")
+    if (digits := np.log10(sides).sum(axis=1).max()) > _MOST_DIGITS:
+        raise InputError(
+            f"One grid would have about 10^{digits:.0f} cells, and the limit is 10^{_MOST_DIGITS}. "
+            "Cut each axis less finely, or use Tiles(), which cuts a few axes at a time."
+        )
     cuts, sizes = np.zeros(groups.shape, _CUT), sides.prod(axis=1)
     cuts["axis"], cuts["tiles"] = groups, tiles[groups]
     cuts["stride"] = sizes[:, None] // sides.cumprod(axis=1)
