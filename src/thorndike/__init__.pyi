@@ -67,6 +67,7 @@ from .experiments.stepper import Stepper as Stepper
 from .mdp.model import Model as Model
 from .mdp.solution import Solution as Solution
 from .problems.grid import Grid as Grid
+from .sweeps.comparison import Comparison as Comparison
 from .trading.prices import read_prices as read_prices
 from .values.features import Aggregation as Aggregation
 from .values.features import Features as Features

@@ -57,6 +57,8 @@ def spelled_alike(name: str, known: Any) -> str | None:
 
 
 def _named(source: Any, time_limit: int | None, options: dict[str, Any]) -> Problem:
+    if "name" in options:
+        raise InputError("A problem has no option 'name'. Leave it out.")
     if isinstance(source, str) and "\n" in source:
         return Grid(source, **options)
     if isinstance(source, str) and (name := spelled_alike(source, PROBLEMS)):
@@ -74,7 +76,9 @@ def _named(source: Any, time_limit: int | None, options: dict[str, Any]) -> Prob
     options = {"max_episode_steps": time_limit} | options
     try:
         return _given(gym.make(source, **options))
-    except (gym.error.Error, TypeError, ImportError, KeyError) as error:
+    except InputError:
+        raise
+    except (gym.error.Error, TypeError, ImportError, KeyError, ValueError, AssertionError) as error:
         raise InputError(f"Gymnasium cannot make {source}: {error}") from error
 
 

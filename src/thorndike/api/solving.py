@@ -46,12 +46,20 @@ def solve(
             f"The true model of {found.name} is not known, so it cannot be solved. Train on it, or "
             "describe it with td.Model."
         )
-    chances = None if against is None else rule_chances(against, model)
+    chances = None if against is None else rule_chances(against, model, found.twins())
     answer = criterion.solve(model, effort)
-    if tolerance is not None and answer.error_bound > tolerance:
+    if tolerance is not None and not answer.error_bound <= tolerance:
         raise InputError(
             f"Floating point can guarantee only {answer.error_bound:.2g} here, not {tolerance:g}. "
             "Ask for a larger tolerance."
+        )
+    if tolerance is None and answer.is_useless:
+        raise InputError(
+            f"Floating point can guarantee this answer only to within {answer.error_bound:.2g}: "
+            "the "
+            "values are too large, or the model takes too long to settle. "
+            "Use a lower gamma, such as "
+            "0.9999, or a horizon; or give that tolerance to accept it."
         )
     return Solved(model, criterion, answer, effort, found, chances)
 

@@ -1,5 +1,6 @@
 """The command's names for agents' options."""
 
+import dataclasses
 from typing import Annotated, Any
 
 from thorndike.cli.options import text
@@ -18,7 +19,6 @@ Initial = Annotated[str | None, text("The first values: a number, or random.")]
 
 def chosen_agent(name: str | None, options: dict[str, Any]) -> Any:
     """None for the default agent. Options alone mean Q-learning, or with planning steps Dyna-Q."""
-    from thorndike.agents.agent import ValueAgent
     from thorndike.agents.schedules import Decay
     from thorndike.api.agents import agent_named
     from thorndike.engine.settings import fraction
@@ -26,13 +26,12 @@ def chosen_agent(name: str | None, options: dict[str, Any]) -> Any:
     if name is None and not options:
         return None
     options = dict(options)
-    if "epsilon_decay" in options:
-        start = options.get("epsilon", ValueAgent.epsilon)
-        if not isinstance(start, int | float):
-            raise InputError("With a decay, give epsilon as a number.")
-        options["epsilon"] = Decay(
-            fraction("epsilon", start), fraction("The decay", options.pop("epsilon_decay"))
-        )
+    decay = options.pop("epsilon_decay", None)
     if name in (None, "q-learning") and "planning_steps" in options:
         name = "dyna-q"
-    return agent_named(name or "q-learning", **options)
+    agent: Any = agent_named(name or "q-learning", **options)
+    if decay is None:
+        return agent
+    if not isinstance(start := getattr(agent, "epsilon", None), float):
+        raise InputError("A decay needs an agent whose epsilon is a number.")
+    return dataclasses.replace(agent, epsilon=Decay(start, fraction("The decay", decay)))

@@ -35,7 +35,9 @@ def solve(
     json: options.Json = False,
 ) -> None:
     """Find the best policy of a known model, exactly."""
-    output.claim(output.files_in(out, "policy.csv", "against.csv", "report.html"), overwrite)
+    output.claim(
+        output.files_in(out, "policy.csv", "against.csv", "schedule.csv", "report.html"), overwrite
+    )
     best = td.solve(
         td.problem(problem, **options.assignments(problem_option)),
         **options.given(
@@ -58,10 +60,15 @@ def _write(best: Any, out: Path) -> None:
     from thorndike.files.writer import write_table
 
     write_table(out / "policy.csv", best.columns())
-    if best.against:
-        write_table(out / "against.csv", best.against.columns())
-    else:
-        (out / "against.csv").unlink(missing_ok=True)
+    extras = {
+        "against.csv": best.against and best.against.columns,
+        "schedule.csv": best.criterion.horizon and best.schedule_columns,
+    }
+    for name, columns in extras.items():
+        if columns:
+            write_table(out / name, columns())
+        else:
+            (out / name).unlink(missing_ok=True)
     td.report(best, out / "report.html")
 
 

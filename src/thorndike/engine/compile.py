@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from thorndike.engine.parts import is_ours
@@ -22,6 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _LIBRARY = Path(__file__).parents[1]
 _entry_points: dict[Hashable, Any] = {}
+_types: dict[Hashable, Any] = {}
 _STALE_AFTER_SECONDS = 3600  # Long enough for a process that runs the older source to load it.
 
 
@@ -35,9 +37,16 @@ def compiled(function: F, *examples: Any) -> F:
     key = function, _shape_of(examples)
     if key not in _entry_points:
         # Not the dispatcher: it tells named tuples apart by name only, and costs 2 µs a call.
-        signature = tuple(map(numba.typeof, examples))
-        _entry_points[key] = _dispatcher(function, signature).get_overload(signature)
+        signature = tuple(map(type_of, examples))
+        with global_compiler_lock:  # Threads that ask at once share one compilation.
+            _entry_points[key] = _dispatcher(function, signature).get_overload(signature)
     return cast(F, _entry_points[key])
+
+
+def type_of(value: Any) -> Any:
+    if (shape := _shape_of(value)) not in _types:
+        _types[shape] = numba.typeof(value)
+    return _types[shape]
 
 
 def _shape_of(value: Any) -> Any:
@@ -75,7 +84,7 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...]) -> Any:
     # Numba names cache files after the function. One name for each signature and version of the
     # source means no stale code, and no two processes writing different entries to one index.
     copy = FunctionType(function.__code__, function.__globals__, function.__name__)
-    copy.__qualname__ = f"{function.__name__}_{_source_digest()}_{_digest((signature, classes))}"
+    copy.__qualname__ = f"{function.__name__}_{source_digest()}_{_digest((signature, classes))}"
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
     if trusted:
         with contextlib.suppress(RuntimeError):  # Raised when no folder at all is writable.
@@ -97,7 +106,7 @@ def _digest(value: object) -> str:
 
 
 @functools.cache
-def _source_digest() -> str:
+def source_digest() -> str:
     sources = [path.read_bytes() for path in sorted(_LIBRARY.rglob("*.py"))]
     return _digest((hashlib.sha256(b"".join(sources)).digest(), numba.config.BOUNDSCHECK))
 
@@ -106,7 +115,7 @@ def _prune(folder: Path) -> None:
     for path in folder.glob("*.nb[ic]"):
         with contextlib.suppress(OSError):
             is_old = time.time() - path.stat().st_mtime > _STALE_AFTER_SECONDS
-            if is_old and _source_digest() not in path.name:
+            if is_old and source_digest() not in path.name:
                 path.unlink()
 
 

@@ -11,12 +11,12 @@ from thorndike.errors import InputError
 _LARGEST_SHARE = 0.25  # A run keeps a copy or two of its largest table.
 
 
-def require_room(size: int, what: str) -> None:
+def require_room(size: int, what: str, remedy: str = "Use fewer states or actions.") -> None:
     """Refuse `size` bytes for `what` if they are over a quarter of this machine's memory."""
     if size > 2**26 and size > (limit := _LARGEST_SHARE * psutil.virtual_memory().total):
         raise InputError(
             f"{what} would take {size / 1e9:,.1f} GB, and the limit on this machine is "
-            f"{limit / 1e9:,.1f} GB, a quarter of its memory. Use fewer states or actions."
+            f"{limit / 1e9:,.1f} GB, a quarter of its memory. {remedy}"
         )
 
 

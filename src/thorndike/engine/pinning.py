@@ -8,7 +8,7 @@ from numba import types
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
-from thorndike.engine.compile import kernel
+from thorndike.engine.compile import kernel, type_of
 from thorndike.engine.parts import INLINE
 from thorndike.engine.tree import without_counts
 
@@ -23,24 +23,25 @@ class Pinned:
         self.root = self.address = root
         self.kind = None
         if not numba.config.DISABLE_JIT:
-            self.kind, context = numba.typeof(root), cpu_target.target_context
+            self.kind, context = type_of(root), cpu_target.target_context
             size = context.get_abi_sizeof(context.get_value_type(self.kind))
             self._memory = np.zeros(size // 8 + 1, np.int64)
             self.address = self._memory.ctypes.data
             _pin(root, self.address)
 
 
-def unpin(address: Any, kind: Any) -> Any:
+def unpin(address: Any, kind: Any, shift: int) -> Any:
+    """The pinned part, with its writable arrays `shift` bytes further on, as in a `Stack`."""
     return address
 
 
-def _type_load(_: Any, address: Any, kind: Any) -> Any:
+def _type_load(_: Any, address: Any, kind: Any, shift: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer_type = context.get_value_type(kind.instance_type).as_pointer()
         root = builder.load(builder.inttoptr(values[0], pointer_type))
-        return without_counts(context, builder, kind.instance_type, root)
+        return without_counts(context, builder, kind.instance_type, root, values[2])
 
-    return kind.instance_type(address, kind), generate
+    return kind.instance_type(address, kind, types.int64), generate
 
 
 def _type_store(_: Any, root: Any, address: Any) -> Any:
@@ -53,7 +54,7 @@ def _type_store(_: Any, root: Any, address: Any) -> Any:
 
 _load, _store = intrinsic(_type_load), intrinsic(_type_store)
 overload(unpin, jit_options=INLINE, strict=False)(
-    lambda address, kind: lambda address, kind: _load(address, kind)
+    lambda address, kind, shift: lambda address, kind, shift: _load(address, kind, shift)
 )
 
 

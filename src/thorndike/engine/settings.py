@@ -73,8 +73,20 @@ def parse(text: str) -> Any:
 
 def _value_of(node: ast.expr) -> Any:
     if isinstance(node, ast.Name):
-        words = {"true": True, "false": False, "none": None, "inf": math.inf, "nan": math.nan}
+        words = {
+            "true": True,
+            "false": False,
+            "yes": True,
+            "no": False,
+            "on": True,
+            "off": False,
+            "none": None,
+            "inf": math.inf,
+            "nan": math.nan,
+        }
         return words.get(node.id.lower(), node.id)
+    if isinstance(node, ast.Tuple | ast.List):
+        return (tuple if isinstance(node, ast.Tuple) else list)(map(_value_of, node.elts))
     if not isinstance(node, ast.Call):
         return ast.literal_eval(node)
     name = ast.unparse(node.func).removeprefix("td.")

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import types
-from numba.core.cgutils import false_bit, unpack_tuple
+from numba.core.cgutils import false_bit, pointer_add, unpack_tuple
 from numba.extending import intrinsic, overload
 
 from thorndike.engine.parts import INLINE, Part, PartType
@@ -148,12 +148,14 @@ def borrow(root: T) -> T:
     return root
 
 
-def without_counts(context: Any, builder: Any, root: Any, value: Any) -> Any:
-    """Emit code that disowns the arrays in `value`, whose Numba type is `root`."""
+def without_counts(context: Any, builder: Any, root: Any, value: Any, shift: Any = None) -> Any:
+    """Emit code that disowns the arrays in `value`, and moves the writable ones `shift` bytes."""
     for path, kind in _typed_walk(root):
         if isinstance(kind, types.Array):
             array = context.make_array(kind)(context, builder, builder.extract_value(value, path))
             array.meminfo = array.meminfo.type(None)
+            if shift is not None and kind.mutable:
+                array.data = pointer_add(builder, array.data, shift)
             value = builder.insert_value(value, array._getvalue(), path)
     context.nrt.incref(builder, root, value)  # Other counted fields are returned owned.
     return value

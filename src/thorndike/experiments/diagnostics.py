@@ -53,6 +53,18 @@ def _exact_progress(run: RunRecord) -> Iterator[str]:
     assert shares is not None
     if shares[-1] >= _CLOSE_ENOUGH:
         return
+    if run.summary.gamma == 1 and not run.summary.average and _has_ties(run):
+        yield (
+            "At gamma 1 going in circles can tie with going on, and the greedy policy does. "
+            "Lower gamma a little."
+        )
+        return
+    if run.exact and np.isnan(run.exact.values[run.visits > 0]).any() and run.summary.gamma < 1:
+        yield (
+            "Different states look alike here, and the best policy tells them apart. "
+            "Give the learner a memory: td.with_memory(problem, k)."
+        )
+        return
     middle, late = np.array_split(np.maximum(shares, -1e9), 3)[1:]
     if len(late) < 2 or np.median(late) > middle.max() or late[-1] > shares[:-1].max() + 0.01:
         yield f"The policy is still improving. {_LONGER}"
@@ -65,10 +77,17 @@ def _exact_progress(run: RunRecord) -> Iterator[str]:
         yield f"The policy is well short of the best, and has not been improving. {_EXPLORE}"
 
 
+def _has_ties(run: RunRecord) -> bool:
+    """Whether the likeliest path stops where several actions tie, and yet nothing is earned."""
+    assert run.exact and run.exact.path
+    row, worth = run.table[run.exact.path[-1]], run.exact.values[run.exact.path[-1]]
+    return bool(worth == 0 < row.max() and np.isclose(row, row.max()).sum() > 1)
+
+
 def _sampled_progress(run: RunRecord) -> Iterator[str]:
     if run.exact:
         yield (
-            "At gamma 1 the best total is unbounded, so there is no optimum to compare with. "
+            "The optimum is unbounded or beyond floating point, so there is none to compare with. "
             "Lower gamma."
         )
     before, last = np.array_split(run.returns, 5)[3:]

@@ -76,9 +76,10 @@ class SteppingDriver(Remote):
         self._world, self.lost_episode = world, False
         if bookmark:
             state, at = world.replay(bookmark, interaction.random), interaction.position[0]
-            if at["age"] and not np.array_equal(
+            is_elsewhere = at["age"] and not np.array_equal(
                 np.ravel(state), np.ravel(interaction.states.held(0))
-            ):
+            )
+            if at["steps"] and (state is None or is_elsewhere):
                 at["age"], at["total"], self.lost_episode = 0, 0.0, True
         super().__init__(interaction, spaces)
 

@@ -63,7 +63,7 @@ class Run(RunRecord):
         """How much worse `policy` is than the best one."""
         if self.start_value is None or self.optimal_value is None:
             return None
-        return max(0.0, self.sign * (self.optimal_value - self.start_value))
+        return float(np.maximum(self.sign * (self.optimal_value - self.start_value), 0.0))
 
     @property
     def curve(self) -> dict[int, float] | None:

@@ -137,15 +137,10 @@ class LiveScores:
     def exact(self, snapshots: np.ndarray) -> Exact | None:
         if not (scorer := self.scorer):
             return None
-        seen, limit, values = (
-            self._seen,
-            self._problem.time_limit,
-            np.full(snapshots.shape[1], np.nan),
-        )
+        seen, limit = self._seen, self._problem.time_limit
         if self.predicted is not None:
-            values[seen[::-1]] = self._predicted_values[::-1]
-            return Exact(self.curve(snapshots), values)
-        values[seen[::-1]] = scorer.values(snapshots[-1][seen])[::-1]
+            return Exact(self.curve(snapshots), self._as_seen(self._predicted_values))
+        values = self._as_seen(scorer.values(snapshots[-1][seen]))
         path = seen[scorer.likeliest_path(snapshots[-1][seen])].tolist()
         cut_off = (
             scorer.optimal_cut_off(limit) if limit and self._problem.can_end is not False else None
@@ -161,3 +156,14 @@ class LiveScores:
 
     def play(self, values_for: Callable[[Spaces], Values], episodes: int, seed: int) -> np.ndarray:
         return play_greedily(self._problem, values_for, episodes, seed)
+
+    def _as_seen(self, values: np.ndarray) -> np.ndarray:
+        """NaN where states that look alike are worth clearly different amounts."""
+        as_seen = np.full(self._problem.spaces.num_states, np.nan)
+        as_seen[self._seen[::-1]] = values[::-1]
+        if len(self._seen) > len(np.unique(self._seen)):
+            unlike = ~np.isclose(
+                values, as_seen[self._seen], 0.0, 0.2 * np.ptp(np.nan_to_num(values))
+            )
+            as_seen[self._seen[unlike]] = np.nan
+        return as_seen

@@ -12,7 +12,7 @@ from thorndike.engine.compile import compiled
 from thorndike.engine.contracts import State
 from thorndike.engine.names import Names
 from thorndike.engine.pinning import Pinned, unpin
-from thorndike.engine.settings import whole
+from thorndike.engine.settings import instance, whole
 from thorndike.engine.spaces import Box, Spaces, every_action
 from thorndike.engine.tree import serviced
 from thorndike.errors import InputError
@@ -24,7 +24,7 @@ EPISODE_OVER, _ATTENTION = -1, -2
 
 
 def _open(address: int, kind: Any, state: State) -> int:
-    interaction = unpin(address, kind)
+    interaction = unpin(address, kind, 0)
     cursor = interaction.open_episode(interaction.resume(), state)
     interaction.suspend(cursor, 0)
     return int(cursor[1]) if cursor[4] == RUNNING else _ATTENTION
@@ -39,7 +39,7 @@ def _tell(
     truncated: bool,
     duration: float,
 ) -> int:
-    interaction = unpin(address, kind)
+    interaction = unpin(address, kind, 0)
     cursor = interaction.absorb(
         interaction.resume(), state, reward, terminated, truncated, duration
     )
@@ -151,6 +151,7 @@ class Stepper(Remote):
     def __init__(
         self, agent: Agent, states: int | Box, actions: int, *, seed: int | None = None
     ) -> None:
+        instance(Agent, "td.QLearning()")("agent", agent)
         actions = whole(1)("actions", actions)
         named = states if isinstance(states, Box) else Names(range(whole(1)("states", states)))
         spaces = Spaces(named, Names(range(actions)), every_action(actions)).announced()

@@ -25,8 +25,8 @@ from thorndike.experiments.snapshots import Snapshots
 from thorndike.problems.problem import Problem, digest
 
 _LOST_EPISODE = (
-    "The environment could not repeat its unfinished episode, so the run resumed with a new one. "
-    "For exact resuming, draw all its random numbers from self.np_random."
+    "The environment did not repeat its latest episode, so the run resumed with a new one. "
+    "For exact resuming, it must keep nothing between episodes but self.np_random."
 )
 
 

@@ -51,6 +51,17 @@ class Answer:
     next_values: np.ndarray | None = None
     """For a horizon: the values after the first step."""
 
+    @property
+    def achieved(self) -> np.ndarray:
+        """The criterion in each state."""
+        return self.values if self.gains is None else self.gains
+
+    @property
+    def is_useless(self) -> bool:
+        """Whether the bound leaves fewer than four sure digits."""
+        scale = np.abs(self.achieved).max()
+        return not (np.isfinite(scale) and self.error_bound <= max(DEFAULT_TOLERANCE, 1e-4 * scale))
+
 
 class UnboundedError(InputError):
     """Total reward is not a finite number in some states."""

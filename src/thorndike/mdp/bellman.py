@@ -48,14 +48,21 @@ class Bellman:
         return bool(self.ends[:-1].any() or not np.diff(self.first_pair).all())
 
     @cached_property
-    def _scales(self) -> tuple[float, float]:
-        widest = np.diff(self.onward.indptr).max()
-        return float(widest + 4) * 2.0**-53, float(max(self.reward.max(), -self.reward.min()))
+    def precision(self) -> float:
+        """The relative error of one backup in floating point."""
+        return float(np.diff(self.onward.indptr).max() + 4) * 2.0**-53
 
-    def rounding(self, values: np.ndarray) -> float:
-        """The most by which floating point can miss in one backup of `values`."""
-        precision, reward = self._scales
-        return precision * (reward + 2 * float(max(values.max(), -values.min())))
+    @cached_property
+    def best_rewards(self) -> np.ndarray:
+        """Each state's best immediate reward. Unlike the worst, these set the size of values."""
+        return np.asarray(self.reward[self.best_pairs(self.reward)])
+
+    def rounding(self, *values: np.ndarray) -> float:
+        """The most by which floating point can miss in backing up a pair that is close to the best.
+
+        Such a pair's reward is at most about twice the largest value.
+        """
+        return 3 * self.precision * float(max(max(some.max(), -some.min()) for some in values))
 
     def rows(self, gamma: float) -> Rows:
         return rows_of(self.onward, self.reward, gamma)

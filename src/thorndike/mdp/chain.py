@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from thorndike.mdp.graphs import components, row_of_entries, steps_to
+from thorndike.mdp.graphs import banded_order, components, row_of_entries, steps_to
 from thorndike.mdp.linear import Envelope, solve_sparse
 from thorndike.mdp.rows import Rows, rows_of
 
 TRANSIENT = -1
+_MOST_STEPS_FOR_SPARSE = 1e7
+_MOST_ELIMINATION = 1e11
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,34 @@ class Chain:
         envelope, size = Envelope(self.rows(gamma)), len(self.reward)
         if envelope.cost <= 1e8 + 1000 * self.onward.nnz:
             return envelope.solve()
-        return solve_sparse(sparse.eye_array(size, format="csr") - gamma * self.onward, self.reward)
+        system = sparse.eye_array(size, format="csr") - gamma * self.onward
+        if (
+            1 - gamma
+        ) * _MOST_STEPS_FOR_SPARSE < 1:  # A sparse solver's error grows with the steps.
+            steps = solve_sparse(system, np.ones(size))
+            if not 0.99 < steps.min() <= steps.max() < _MOST_STEPS_FOR_SPARSE:
+                return self._eliminated(gamma)[0]
+        return solve_sparse(system, self.reward)
+
+    def _eliminated(self, gamma: float) -> tuple[np.ndarray, float]:
+        """The values and their relative error. They are NaN where that would take minutes."""
+        order, values = banded_order(self.onward), np.full(len(self.reward), np.nan)
+        envelope = Envelope(rows_of(self.onward[order][:, order], self.reward[order], gamma))
+        if envelope.cost <= _MOST_ELIMINATION:
+            values[order] = envelope.solve()
+        return values, (envelope.cost + self.onward.nnz) * 2.0**-51
+
+    def error_of_totals(self, values: np.ndarray) -> float:
+        """A bound on the error of `values`, which came from `solve(1.0)`."""
+        scale = np.abs(values).max()
+        rounding = (np.diff(self.onward.indptr).max() + 4) * 2.0**-51 * scale
+        residual = np.abs(self.reward + self.onward @ values - values).max() + rounding
+        bound = 2 * residual * self.earning(np.ones(len(values))).solve(1.0).max()
+        if not bound <= 1e-9 * scale:
+            exact, precision = self._eliminated(1.0)
+            sizes = self.earning(np.abs(self.reward))._eliminated(1.0)[0]
+            bound = np.fmin(bound, np.abs(exact - values).max() + precision * sizes.max())
+        return float(bound)
 
     def earning(self, reward: np.ndarray) -> "Chain":
         return Chain(self.onward, reward, self.ends)

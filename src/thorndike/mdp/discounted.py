@@ -136,7 +136,7 @@ def _gauss_seidel(search: Search) -> None:
 
 def _sweep_in_place(search: Search, follow: int, most_sweeps: float) -> bool:
     bellman, gamma = search.bellman, search.gamma
-    lowest = np.where(search.pairs == STOP, 0.0, bellman.reward.min() / (1 - gamma))
+    lowest = np.where(search.pairs == STOP, 0.0, min(bellman.best_rewards.min(), 0.0) / (1 - gamma))
     sweeper = Sweeper(bellman, gamma, lowest, search.pairs)
     enough = max(search.enough, 2.0**-52 * abs(lowest.min()))
     while most_sweeps > 0 and (change := sweeper.sweep(enough, follow=follow)) > enough:

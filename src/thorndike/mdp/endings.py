@@ -70,10 +70,14 @@ def _drop_doomed(
 def recurring(bellman: Bellman, allowed: np.ndarray) -> np.ndarray:
     """The allowed pairs that a policy of allowed pairs can take infinitely often."""
     owners = row_of_entries(bellman.onward)
+    # A pair that only stays put recurs by itself. Left in, it would cost a round for each state.
+    stays = allowed & ~bellman.ends[:-1]
+    stays[owners[bellman.onward.indices != bellman.pair_state[owners]]] = False
+    allowed = allowed & ~stays
     while (allowed := lasting(bellman, allowed)).any():
         labels = components(state_graph(bellman, allowed))
         leaving = owners[labels[bellman.pair_state[owners]] != labels[bellman.onward.indices]]
         if not allowed[leaving].any():
             break
         allowed[leaving] = False
-    return allowed
+    return np.asarray(allowed | stays)

@@ -27,3 +27,10 @@ def components(graph: sparse.csr_array) -> np.ndarray:
 
 def row_of_entries(matrix: sparse.csr_array) -> np.ndarray:
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def banded_order(graph: sparse.csr_array) -> np.ndarray:
+    """An order of the states that keeps moves short."""
+    from scipy.sparse import csgraph
+
+    return np.array(csgraph.reverse_cuthill_mckee(graph + graph.T, symmetric_mode=True), np.int64)

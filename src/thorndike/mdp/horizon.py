@@ -20,6 +20,6 @@ def solve_horizon(bellman: Bellman, gamma: float, horizon: int, effort: Effort) 
         pairs = bellman.best_pairs(q)
         values = q[pairs]
         schedule[step] = np.where(pairs == STOP, STOP, pairs - bellman.first_pair[:-1])
-        bound = gamma * bound + 2 * bellman.rounding(next_values)
+        bound = gamma * bound + 2 * bellman.rounding(next_values, values)
         effort.record(np.abs(values - next_values).max())
     return Answer(pairs, values, bound, schedule=schedule, next_values=next_values)

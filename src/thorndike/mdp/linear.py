@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from thorndike.engine.compile import kernel
+from thorndike.engine.memory import zeros
 from thorndike.engine.parts import inline
 from thorndike.mdp.rows import Rows
 
@@ -13,7 +14,8 @@ _KRYLOV_FROM = 1500
 class Envelope:
     """Gaussian elimination within the band of a chain whose states lead to near neighbours.
 
-    I - gamma P is diagonally dominant, so it needs no pivoting.
+    Pivots are sums of the chances of leaving a state, never differences (Grassmann, Taksar and
+    Heyman, 1985), so values stay accurate however long the chain takes to end.
     """
 
     def __init__(self, rows: Rows) -> None:
@@ -25,7 +27,14 @@ class Envelope:
     def solve(self) -> np.ndarray:
         size = len(self.offsets) - 1
         values = np.empty(size)
-        _eliminate(self.rows, self.offsets, np.empty(self.offsets[-1]), np.zeros(size), values)
+        _eliminate(
+            self.rows,
+            self.offsets,
+            zeros((int(self.offsets[-1]),)),
+            np.zeros(size),
+            np.empty(size),
+            values,
+        )
         return values
 
 
@@ -46,37 +55,45 @@ def _measure(rows: Rows, offsets: np.ndarray) -> float:
 
 @inline
 def eliminate(
-    rows: Rows, offsets: np.ndarray, upper: np.ndarray, work: np.ndarray, values: np.ndarray
-) -> float:
+    rows: Rows,
+    offsets: np.ndarray,
+    upper: np.ndarray,
+    work: np.ndarray,
+    leaks: np.ndarray,
+    values: np.ndarray,
+) -> None:
     """Write each state's value in terms of later states alone, then substitute from the last.
 
-    Returns the least pivot, which is about 0 if the chain may never end.
+    Values are not finite if the chain may never end.
     """
-    one, least = np.uint64(1), 1.0
+    one = np.uint64(1)
     for state in range(len(values)):
-        lowest, values[state] = state, rows.reward[state]
+        lowest, values[state], leak, rounding = state, rows.reward[state], 1.0, 0.0
         for entry in rows.entries(state):
             work[rows.column[entry]] += rows.gamma * rows.weight[entry]
             lowest = min(lowest, int(rows.column[entry]))
+            leak, rounding = leak - rows.weight[entry], rounding + 2.0**-52
+        leak = 1.0 - rows.gamma + (rows.gamma * leak if leak > rounding else 0.0)
         for earlier in range(lowest, state):
             weight, work[earlier] = work[earlier], 0.0
             if weight:
                 values[state] += weight * values[earlier]
+                leak += weight * leaks[earlier]
                 first, after = np.uint64(offsets[earlier]), np.uint64(earlier) + one
                 for k in range(np.uint64(offsets[earlier + 1]) - first):
                     work[after + k] += weight * upper[first + k]
-        least = min(least, 1.0 - work[state])
-        scale, work[state] = 1.0 / (1.0 - work[state]), 0.0
-        values[state] *= scale
-        first, after = np.uint64(offsets[state]), np.uint64(state) + one
+        first, after, leaving = np.uint64(offsets[state]), np.uint64(state) + one, leak
+        for k in range(np.uint64(offsets[state + 1]) - first):
+            leaving += work[after + k]
+        scale, work[state] = np.float64(1.0) / leaving, 0.0
+        values[state], leaks[state] = values[state] * scale, leak * scale
         for k in range(np.uint64(offsets[state + 1]) - first):
             upper[first + k], work[after + k] = work[after + k] * scale, 0.0
     for state in range(len(values) - 1, -1, -1):
         first, after, total = np.uint64(offsets[state]), np.uint64(state) + one, values[state]
         for k in range(np.uint64(offsets[state + 1]) - first):
-            total += upper[first + k] * values[after + k]
+            total += upper[first + k] * values[after + k] if upper[first + k] else 0.0
         values[state] = total
-    return least
 
 
 _eliminate = kernel(eliminate)

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from thorndike.engine.compile import kernel
 from thorndike.mdp.endings import state_graph
+from thorndike.mdp.graphs import banded_order
 from thorndike.mdp.linear import Envelope, eliminate
 from thorndike.mdp.model import Model
 from thorndike.mdp.rows import Rows, room_for_policy, rows_of
@@ -16,11 +17,9 @@ class BandedModel:
     """A model with its states reordered so that every policy's equations lie in one narrow band."""
 
     def __init__(self, model: Model, gamma: float) -> None:
-        from scipy.sparse.csgraph import reverse_cuthill_mckee  # Slow to import.
-
         bellman, size = model.bellman, len(model.states)
         graph = state_graph(bellman, np.ones(len(model.action), bool))
-        self._order = reverse_cuthill_mckee(graph + graph.T, symmetric_mode=True).astype(np.int64)
+        self._order = banded_order(graph)
         band = Envelope(rows_of(graph[self._order][:, self._order], np.zeros(size), gamma))
         self.is_narrow, self._offsets = band.cost <= _MOST_COST, band.offsets
         self._rows = rows_of(
@@ -34,7 +33,7 @@ class BandedModel:
         size, found = len(self._order), np.empty(len(policies))
         chain = room_for_policy(self._rows, self._first_pair)
         chain = chain._replace(first=chain.first[self._order])
-        scratch = np.empty(self._offsets[-1]), np.zeros(size), np.empty(size)
+        scratch = np.empty(self._offsets[-1]), np.zeros(size), np.empty(size), np.empty(size)
         model = self._rows, self._first_pair, self._action, self._order, self._start
         _start_values(
             *model, np.ascontiguousarray(policies, np.int32), chain, self._offsets, *scratch, found
@@ -54,6 +53,7 @@ def _start_values(
     offsets: np.ndarray,
     upper: np.ndarray,
     work: np.ndarray,
+    leaks: np.ndarray,
     values: np.ndarray,
     found: np.ndarray,
 ) -> None:
@@ -63,7 +63,8 @@ def _start_values(
             while pair < last and action[pair] != policies[number, state]:
                 pair += 1
             chain.copy_row(place, rows, pair if pair <= last else len(action))
-        total = 0.0 if eliminate(chain, offsets, upper, work, values) > 1e-9 else np.nan
+        eliminate(chain, offsets, upper, work, leaks, values)
+        work[:], total = 0.0, 0.0
         for place in range(len(order)):
             total += start[place] * values[place]
-        found[number] = total
+        found[number] = total if abs(total) < np.inf else np.nan

@@ -1,5 +1,6 @@
 """Models from tables with one row an outcome."""
 
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,13 @@ def read_model(source: Any, start: Any = None) -> Model:
         raise InputError(f"{table.source} has both reward and cost. Net them into one column.")
     payoff = "cost" if costs else "reward"
     table.require("state", "action", "next_state", "probability", payoff)
+    if "terminated" not in table.columns and (
+        near := get_close_matches("terminated", list(map(str.lower, table.columns)), cutoff=0.7)
+    ):
+        raise InputError(
+            f"{table.source} has a column {near[0]!r}. "
+            "Name it terminated, or something unlike that."
+        )
     (state, next_state), states = table.labels("state", "next_state")
     (action,), actions = table.labels("action")
     probability, reward = table.numbers("probability", payoff)

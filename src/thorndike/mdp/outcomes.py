@@ -136,6 +136,10 @@ def start_chances(start: Any, outcomes: Outcomes) -> np.ndarray:
         chances[np.argmax(has_actions)] = 1.0
         return chances
     listed = start if isinstance(start, list) else [start]
+    if len(listed) > 1 and len(set(map(repr, listed))) < len(listed):
+        raise InputError(
+            "The list of starts repeats a state. For uneven chances give {state: chance}."
+        )
     weights = (
         start.items() if isinstance(start, Mapping) else [(s, 1 / len(listed)) for s in listed]
     )

@@ -39,16 +39,17 @@ class Offers(Protocol):
     def action(self) -> np.ndarray: ...
 
 
-def rule_chances(rule: Any, model: Offers) -> np.ndarray:
+def rule_chances(rule: Any, model: Offers, twins: np.ndarray | None = None) -> np.ndarray:
     """The chance of each pair under a dict, function or table, or under "random".
 
-    The rule gives each state an action or {action: chance}. It may leave out states with no choice.
+    The rule gives each state an action or {action: chance}. It may leave out states with no choice,
+    and states that look like their `twins`.
     """
     choices = np.diff(model.first_pair)
     if isinstance(rule, str) and rule == "random":
         return np.asarray(1.0 / choices[model.pair_state])
     chances = np.zeros(len(model.action))
-    for place, state, action, chance in _entries(rule, model):
+    for place, state, action, chance in rule_entries(rule, model):
         number = _number(model.states, state, f"{place}: {state!r} is not a state.")
         first, last = model.first_pair[number : number + 2]
         if first < last:
@@ -60,6 +61,10 @@ def rule_chances(rule: Any, model: Offers) -> np.ndarray:
                     f"{place}: state {state!r} has no action {action!r}. It has {names}."
                 )
             chances[first + offered.index(chosen)] += fraction(f"{place}: a probability", chance)
+    if twins is not None:
+        is_missing = (np.bincount(model.pair_state, chances, len(choices)) == 0)[model.pair_state]
+        shifts = (model.first_pair[twins] - model.first_pair[:-1])[model.pair_state]
+        chances = np.where(is_missing, chances[np.arange(len(chances)) + shifts], chances)
     totals = np.bincount(model.pair_state, chances, len(choices))
     chances[model.first_pair[:-1][(choices == 1) & (totals == 0)]] = 1.0
     totals[(choices <= 1) & (totals == 0)] = 1.0
@@ -84,9 +89,15 @@ def _number(names: Names, name: Any, complaint: str) -> int:
         raise InputError(complaint + suggestion(name, names[:10_000])) from None
 
 
-def _entries(rule: Any, model: Offers) -> Iterator[Entry]:
+def rule_entries(rule: Any, model: Offers) -> Iterator[Entry]:
     """What the rule says, unchecked. A function is asked about each state that has actions."""
-    if isinstance(rule, Mapping):
+    if isinstance(rule, list | tuple | np.ndarray):
+        if len(rule) != len(model.states):
+            raise InputError(
+                f"A rule as a list needs an action for each of the {len(model.states):,} states."
+            )
+        rule = dict(zip(model.states, rule, strict=True))
+    if hasattr(rule, "items") and not hasattr(rule, "columns"):
         yield from _listed(rule.items())
     elif callable(rule):
         deciding = (model.states[n] for n in np.flatnonzero(np.diff(model.first_pair)).tolist())
@@ -143,7 +154,7 @@ class RuleScore:
     @property
     def losses(self) -> ByName:
         """How much worse than the best policy, from each state."""
-        return self._beyond_rounding(self.best.achieved - self._achieved)
+        return self._beyond_rounding(self.best.answer.achieved - self._achieved)
 
     @property
     def regrets(self) -> ByName:
@@ -164,9 +175,13 @@ class RuleScore:
         return ByName(model.states, actions, Names([*model.actions, "mixed"]))
 
     def mistakes(self, most: int | None = None) -> list[dict[str, Any]]:
-        """The states where the rule's choice is worse than the best, the costliest first."""
+        """The states where the rule's choice is worse than the best, the costliest first.
+
+        Where no single first choice is worse, as with a rule that circles, the states that lose.
+        """
         regrets, losses, policy = self.regrets, self.losses, self.policy
-        worst = np.argsort(-regrets.array, kind="stable")[: np.count_nonzero(regrets.array)][:most]
+        harms = regrets.array if regrets.array.any() else losses.array
+        worst = np.argsort(-harms, kind="stable")[: np.count_nonzero(harms)][:most]
         return [
             {
                 "state": s,
@@ -187,12 +202,12 @@ class RuleScore:
         }
         columns |= {
             "rule_value": self.values.array,
-            "best_value": self.best.reported(self.best.achieved).array,
+            "best_value": self.best.reported(self.best.answer.achieved).array,
         }
         return columns | {"loss": self.losses.array, "regret": self.regrets.array}
 
     def _beyond_rounding(self, losses: np.ndarray) -> ByName:
-        noise = 2 * self.best.error_bound + 1e-9 * np.abs(self.best.model.bellman.reward).max()
+        noise = min(2 * self.best.error_bound, 2e-6) + 1e-8 * np.abs(self.best.answer.achieved)
         return ByName(self.best.model.states, np.where(losses <= noise, 0.0, losses))
 
     def __repr__(self) -> str:

@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from thorndike.mdp.answer import Answer, Effort, UnboundedError
+from thorndike.errors import InputError
+from thorndike.mdp.answer import Answer, Effort
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.graphs import steps_to
@@ -49,18 +50,20 @@ class Scorer:
             graph = state_graph(bellman, np.ones(len(bellman.pair_state), bool))
             reached = np.isfinite(steps_to(graph.T, self.model.start > 0))
             bellman = bellman.only(reached[bellman.pair_state])
-        effort = Effort(tolerance=1e-9 * np.abs(bellman.reward).max())
+        effort = Effort(tolerance=1e-9 * np.abs(bellman.best_rewards).max())
         try:
             best = self.criterion.solve_equations(bellman, effort)
-        except UnboundedError:
+        except InputError:
+            return None
+        if best.is_useless:
             return None
         places = best.pairs - bellman.first_pair[:-1]
         pairs = np.where(best.pairs < 0, best.pairs, self.model.first_pair[:-1] + places)
-        return Answer(pairs, best.values if best.gains is None else best.gains, best.error_bound)
+        return Answer(pairs, best.achieved, best.error_bound)
 
     @property
     def optimal_value(self) -> float | None:
-        """None if total reward is unbounded."""
+        """None if total reward is unbounded, or beyond floating point."""
         return None if self._best is None else at_start(self.model, self._best.values)
 
     @cached_property

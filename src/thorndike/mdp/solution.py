@@ -58,14 +58,9 @@ class Solution:
         return self.start_value
 
     @property
-    def achieved(self) -> np.ndarray:
-        """The criterion in each state, as a reward."""
-        return self.answer.values if self.answer.gains is None else self.answer.gains
-
-    @property
     def start_value(self) -> float:
         """The criterion, averaged over the starts."""
-        return self.model.sign * at_start(self.model, self.achieved) + 0.0
+        return self.model.sign * at_start(self.model, self.answer.achieved) + 0.0
 
     @property
     def error_bound(self) -> float:
@@ -121,6 +116,18 @@ class Solution:
             | {"margin": self.margin.array}
             | ({"gain": self.gains.array} if self.gains else {})
         )
+
+    def schedule_columns(self) -> dict[str, Any]:
+        """For a horizon: each state's best action, in a row for each step at which it changes."""
+        assert self.answer.schedule is not None
+        schedule, model = self.answer.schedule, self.model
+        states, steps = np.nonzero((np.diff(schedule, axis=0, prepend=STOP) != 0).T)
+        actions = model.action[model.first_pair[states] + schedule[steps, states]]
+        named = (
+            [model.states[s] for s in states.tolist()],
+            [model.actions[a] for a in actions.tolist()],
+        )
+        return {"state": named[0], "from_step": steps, "action": named[1]}
 
     def reported(self, rewards: np.ndarray) -> ByName:
         return ByName(self.model.states, self.model.sign * rewards + 0.0)  # Adding 0 clears -0.

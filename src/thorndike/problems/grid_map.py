@@ -65,7 +65,7 @@ def _trimmed(rows: list[Row]) -> list[Row]:
     """Without empty rows, empty margins, decimal zeros, and titles above the grid."""
     rows = [(line, _tidy(cells)) for line, cells in rows]
     rows = [(line, cells) for line, cells in rows if cells]
-    while rows and _is_title(rows[0][1]):
+    while rows and _is_title(rows[0][1], len(rows[-1][1])):
         del rows[0]
     margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
     return [(line, cells[margin:]) for line, cells in rows]
@@ -80,7 +80,10 @@ def _tidy(cells: str | list[str]) -> str | list[str]:
         cells.pop()
     filled = [cell for cell in cells if cell]
     if len(filled) == 1:  # The whole row is in one cell, perhaps with spaces.
-        return _tidy(filled[0].split()) if len(filled[0].split()) > 1 else filled[0]
+        words = filled[0].split()
+        # In an ASCII map, spaces that stand for empty cells must not pass for separators.
+        is_spaced = len(words) > 1 and ("  " not in filled[0] or words[0][0].isdigit())
+        return _tidy(words) if is_spaced else filled[0]
     return cells
 
 
@@ -88,8 +91,10 @@ def _whole(cell: str) -> str:
     return cell[0] if re.fullmatch(r"\d[.,]0*(e\+0+)?", cell) else cell
 
 
-def _is_title(cells: str | list[str]) -> bool:
+def _is_title(cells: str | list[str], width: int) -> bool:
     """Mostly words. A row with a slip of the pen in it is not a title, but an error."""
+    if len(cells) == width and (_kinds_of(cells) != _UNKNOWN).any():
+        return False
     letters = [character for character in "".join(cells) if character.isalpha()]
     strange = sum(letter.upper() not in _KINDS for letter in letters)
     return strange >= 3 and strange > len(letters) / 3
@@ -120,6 +125,11 @@ def _checked(rows: list[Row], source: str) -> np.ndarray:
                 f"{len(rows[0][1])}. Make all rows as long."
             )
     grid = np.array(kinds)
+    if list(rows[0][1]) in (list("012"), list("0123")) and (grid[1:] == START).any():
+        raise InputError(
+            f"{source}, line {rows[0][0]} looks like column numbers. "
+            "Remove it, or write the grid in letters."
+        )
     for kind, name in ((START, "start"), (GOAL, "goal")):
         if not (grid == kind).any():
             raise InputError(f"{source} has no {name}. Mark one with {kind} or {LETTERS[kind]}.")

@@ -68,24 +68,31 @@ class GymWorld:
         self._env, self._states, self._actions, self._uses_mask = env, states, actions, uses_mask
         self._seed: int | None = None
         self._generator_at_reset: Any = None
-        self._taken = array("i")
+        self._taken, self._total = array("i"), 0.0
         self.legal: Any = None
         """The mask of legal actions in the latest state, if the environment gives one."""
+
+    @property
+    def core(self) -> Any:
+        return self._env.unwrapped
 
     def reset(self, random: Random) -> State:
         if self._seed is None:
             self._seed = int(random.state[0] >> np.uint64(33))
             self._env.reset(seed=self._seed)
         self._generator_at_reset, self._taken = self._env.np_random.bit_generator.state, array("i")
-        observation, info = self._env.reset()
-        return self._observe(observation, info)
+        self._total = 0.0
+        return self._observe(*_unpacked(self._env.reset(), 2, "reset", "observation, info"))
 
     def step(self, action: int) -> tuple[State, Any, Any, Any]:
         if len(self._taken) < _MOST_REMEMBERED_ACTIONS:
             self._taken.append(action)
-        observation, reward, terminated, truncated, info = self._env.step(
-            self._actions.decode(action)
+        stepped = self._env.step(self._actions.decode(action))
+        observation, reward, terminated, truncated, info = _unpacked(
+            stepped, 5, "step", "observation, reward, terminated, truncated, info"
         )
+        if isinstance(reward, int | float | np.number):  # The learner refuses any other.
+            self._total += float(reward)
         return self._observe(observation, info), reward, terminated, truncated
 
     def _observe(self, observation: Any, info: dict[str, Any]) -> State:
@@ -97,10 +104,11 @@ class GymWorld:
             "seed": self._seed,
             "generator": self._generator_at_reset,
             "taken": self._taken.tolist(),
+            "total": self._total,
         }
 
     def replay(self, bookmark: dict[str, Any], random: Random) -> State:
-        """Repeat the latest episode, and return the state that this reaches."""
+        """Repeat the latest episode. Returns the state that it reaches, or None if it differs."""
         if bookmark["seed"] is None:
             return None
         self._seed = bookmark["seed"]
@@ -109,4 +117,12 @@ class GymWorld:
         state = self.reset(random)
         for action in bookmark["taken"]:
             state = self.step(action)[0]
-        return state
+        return state if self._total == bookmark["total"] else None
+
+
+def _unpacked(returned: Any, count: int, method: str, wanted: str) -> Any:
+    if type(returned) is not tuple or len(returned) != count:
+        raise InputError(
+            f"The environment's {method} returned {returned!r:.60}. Gymnasium wants ({wanted})."
+        )
+    return returned

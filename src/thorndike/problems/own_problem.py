@@ -11,6 +11,7 @@ from thorndike.engine.compile import kernel, return_type
 from thorndike.engine.contracts import State
 from thorndike.engine.memory import frozen, zeros
 from thorndike.engine.names import Names
+from thorndike.engine.parts import methods_of
 from thorndike.engine.random import Random, seeded
 from thorndike.engine.settings import optional, whole
 from thorndike.engine.spaces import Box, MaskedActions, RuledActions, Spaces, every_action
@@ -34,6 +35,7 @@ class OwnProblem(Problem):
                     f"{self.name} has no {member}. An environment needs reset(random), step(state, "
                     "action, random), num_actions, and num_states or else low and high."
                 )
+        _refuse_unseeded_draws(world)
         self.time_limit = optional(whole(1))("time_limit", getattr(world, "time_limit", None))
         self._check_returns()
 
@@ -99,6 +101,20 @@ class OwnProblem(Problem):
                 return numba.typeof(first), numba.typeof(world.step(first, legal[0], random))
         state = self.spaces.slots(1).held(0)
         return return_type(_reset, world, random), return_type(_step, world, state, 0, random)
+
+
+def _refuse_unseeded_draws(world: Any) -> None:
+    for name, method in methods_of(type(world)):
+        used = set(method.__code__.co_names)
+        modules = {getattr(method.__globals__.get(word), "__name__", "") for word in used}
+        if modules & {"random", "numpy.random"} or (
+            "numpy" in modules and "random" in used - set(world._fields)
+        ):
+            raise InputError(
+                f"{type(world).__name__}.{name} draws global random numbers, which no seed "
+                "controls. "
+                "Use its argument: random.uniform(), random.below(n) or random.normal()."
+            )
 
 
 def _is_state(kind: Any, is_vector: bool) -> bool:

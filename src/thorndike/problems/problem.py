@@ -71,6 +71,12 @@ class Problem(ABC):
         """An action for each of the model's states, given one for each state that learners see."""
         return policy
 
+    def twins(self) -> np.ndarray:
+        """For each of the model's states, the first one that looks the same to a learner."""
+        seen = self.in_model(np.arange(self.spaces.num_states))
+        _, first, inverse = np.unique(seen, return_index=True, return_inverse=True)
+        return np.asarray(first[inverse])
+
     @abstractmethod
     def fingerprint(self) -> str:
         """Tells this problem from others, so that a run is resumed only on its own."""

@@ -46,10 +46,10 @@ def plotting(
     plots.append(Plot(title, caption, url, wide))
 
 
-def label(name: Any) -> str:
+def label(name: Any, most: int = 20) -> str:
     """A user's name, short enough for an axis."""
     text = "".join(c if c.isprintable() else " " for c in str(name))
-    return text if len(text) <= 20 else text[:19] + "…"
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def count_axis(axis: Any, title: str) -> None:

@@ -1,0 +1,137 @@
+"""`compare`."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from thorndike.agents.catalog import parse
+from thorndike.api import problems
+from thorndike.api.agents import as_agent
+from thorndike.api.progress import progress_bar
+from thorndike.api.sweep_file import is_sweep_file, read_sweep
+from thorndike.engine.settings import one_of, optional, whole
+from thorndike.errors import InputError
+from thorndike.experiments.budget import Budget
+from thorndike.files.atomic import PathLike
+from thorndike.problems.problem import Problem
+from thorndike.sweeps.comparison import Comparison
+from thorndike.sweeps.scheduling import Scheduler
+from thorndike.sweeps.store import Store
+from thorndike.sweeps.sweep import Sweep, plan_sweep, varied
+
+
+def compare(
+    problem: Any,
+    agents: Any = None,
+    *,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Run each agent on each problem, for many seeds. `problem` may be a list, or a TOML file.
+
+    `settings` are seeds=10, seed=0 (the first), steps, episodes, time_limit, points=25, by and
+    device="cpu", and any option of the agents, as one value or a list to sweep. Finished runs are
+    kept in `out`, or in the user's cache until the sweep is whole, so the same call goes on where
+    it stopped. They run on `workers` threads, on an `executor`, or on the Dask `scheduler`.
+    """
+    return run_sweep(
+        sweep_of(problem, agents, **settings), out, workers, executor, scheduler, progress
+    )
+
+
+def sweep_of(problem: Any, agents: Any = None, **settings: Any) -> Sweep:
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if is_sweep_file(problem):
+        problem, written_agents, written = read_sweep(problem)
+        agents, settings = agents or written_agents, written | settings
+    first, count = (
+        whole()("seed", settings.pop("seed", 0)),
+        whole(1, 10**7)("seeds", settings.pop("seeds", 10)),
+    )
+    budget = Budget(settings.pop("steps", None), settings.pop("episodes", None))
+    points, by = whole(1, 10**5)("points", settings.pop("points", 25)), settings.pop("by", None)
+    device, time_limit = (
+        one_of("cpu", "cuda")("device", settings.pop("device", "cpu")),
+        settings.pop("time_limit", None),
+    )
+    found = [
+        problems.problem(source, time_limit=time_limit) for source in _listed("problem", problem)
+    ]
+    entrants = [(each, _agents(agents, each, settings)) for each in found]
+    return plan_sweep(entrants, budget, range(first, first + count), points, by, device)
+
+
+def _agents(written: Any, problem: Problem, options: Mapping[str, Any]) -> list[Any]:
+    agents = []
+    for entry in _listed("agents", written):
+        own = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
+        agents += varied([as_agent(own.pop("name", None), problem)], _grid(own))
+    grid = _grid(options)
+    if len(grid.get("gamma", [])) == 1:
+        gamma = grid.pop("gamma")[0]
+        agents = [agent.with_gamma(gamma) for agent in agents]
+    return varied(agents, grid)
+
+
+def _grid(options: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {
+        name: [parse(v) if isinstance(v, str) else v for v in _listed(name, value)]
+        for name, value in options.items()
+    }
+
+
+def _listed(name: str, value: Any) -> list[Any]:
+    is_many = type(value) in (list, tuple, range, np.ndarray)
+    if is_many and not len(value):
+        raise InputError(f"The list for {name} is empty. Give at least one.")
+    return list(value) if is_many else [value]
+
+
+def run_sweep(
+    sweep: Sweep,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    if executor and scheduler:
+        raise InputError("Give an executor or a scheduler, not both.")
+    store, workers = (
+        Store(Path(out, "runs") if out else None),
+        optional(whole(1, 10**6))("workers", workers),
+    )
+    with contextlib.ExitStack() as stack:
+        if scheduler:
+            executor, threads = stack.enter_context(_dask(scheduler))
+            workers = workers or threads
+        show = stack.enter_context(progress_bar("Comparing", progress))
+        comparison = sweep.run(Scheduler(store, executor, workers), show)
+    store.finish()
+    return comparison
+
+
+@contextlib.contextmanager
+def _dask(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "A scheduler needs Dask. Install thorndike with the extra [dask]."
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Check the address, and that it runs."
+        ) from error
+    with client:
+        yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

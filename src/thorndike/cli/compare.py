@@ -1,0 +1,127 @@
+"""`thorndike compare`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import thorndike as td
+from thorndike.cli import options, output
+from thorndike.cli.options import text
+
+_FILES = "runs.csv", "curves.csv", "summary.csv", "report.html"
+
+
+def _list(meaning: str, *names: str) -> Any:
+    return text(meaning, *names, kind="A,B,...")
+
+
+def compare(
+    problems: Annotated[list[str], typer.Argument(help="Problems as for train, or one TOML file.")],
+    agent: Annotated[str | None, _list("The learners. `thorndike list` shows them.")] = None,
+    alpha: Annotated[str | None, _list("Step sizes.")] = None,
+    epsilon: Annotated[
+        str | None, _list("Chances of a random action.", "--epsilon", "--rar")
+    ] = None,
+    planning_steps: Annotated[
+        str | None, _list("Planning steps.", "--planning-steps", "--dyna")
+    ] = None,
+    initial: Annotated[str | None, _list("First values.")] = None,
+    gamma: Annotated[str | None, _list("Discounts.")] = None,
+    agent_option: Annotated[
+        list[str] | None,
+        text("Any other option of the agents. Repeatable.", "--set", kind="NAME=A,B,..."),
+    ] = None,
+    problem_option: options.ProblemOptions = None,
+    seeds: Annotated[str | None, text("Runs of each setting. Default: 10.")] = None,
+    seed: Annotated[int | None, text("The first seed. Default: 0.")] = None,
+    steps: options.Steps = None,
+    episodes: options.Episodes = None,
+    time_limit: options.TimeLimit = None,
+    points: Annotated[str | None, text("Readings on each curve. Default: 25.")] = None,
+    by: Annotated[
+        str | None, text("The column of runs.csv that ranks the settings.", kind="COLUMN")
+    ] = None,
+    workers: Annotated[int | None, text("Threads. Default: one for each core.")] = None,
+    scheduler: Annotated[str | None, text("Run on this Dask scheduler.", kind="ADDRESS")] = None,
+    device: Annotated[str | None, text("cpu or cuda.", kind="NAME")] = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Run agents and settings over many seeds, and rank them."""
+    from thorndike.api.comparing import run_sweep, sweep_of
+    from thorndike.files.atomic import write_text
+
+    settings = options.given(
+        seeds=seeds, steps=steps, episodes=episodes, time_limit=time_limit, points=points
+    )
+    settings |= options.given(
+        alpha=alpha, epsilon=epsilon, planning_steps=planning_steps, initial=initial, gamma=gamma
+    )
+    chosen = options.assignments(problem_option)
+    sources = [td.problem(problem, **chosen) for problem in problems] if chosen else problems
+    agents = agent and [name.strip() for name in re.split(r",(?![^()]*\))", agent)]
+    if (
+        not agents
+        and (settings.keys() & {"alpha", "epsilon", "initial", "planning_steps"})
+        and not problems[0].endswith(".toml")
+    ):
+        agents = ["dyna-q" if planning_steps else "q-learning"]
+    settings |= options.assignments(agent_option) | {"seed": seed, "by": by, "device": device}
+    sweep = sweep_of(sources if len(sources) > 1 else sources[0], agents, **settings)
+    # The same sweep would only write the same results again, so it may finish an earlier attempt.
+    marker = output.files_in(out, "runs/latest")
+    is_repeat = any(path.is_file() and path.read_bytes() == sweep.key.encode() for path in marker)
+    output.claim(output.files_in(out, *_FILES), overwrite or is_repeat)
+    try:
+        comparison = run_sweep(sweep, out, workers, scheduler=scheduler)
+    except KeyboardInterrupt:
+        output.complain("Stopped. The finished runs are kept: repeat the command to go on.")
+        raise typer.Exit(130) from None
+    if out:
+        write_text(marker[0], sweep.key)
+        _write(comparison, out)
+    _say(comparison, out, json)
+
+
+def _write(comparison: Any, out: Path) -> None:
+    from thorndike.files.writer import write_table
+
+    for name, table in zip(
+        _FILES, (comparison.table, comparison.curves, comparison.summary), strict=False
+    ):
+        write_table(out / name, {column: table[column] for column in table})
+    td.report(comparison, out / "report.html")
+
+
+def _say(comparison: Any, out: Path | None, json: bool) -> None:
+    from thorndike.reports.comparison_wording import (
+        contest_columns,
+        contest_findings,
+        contest_verdict,
+    )
+
+    contests = comparison.contests
+    if json:
+        words = {
+            "verdicts": [contest_verdict(c) for c in contests],
+            "findings": [f for c in contests for f in contest_findings(c)],
+        }
+        output.say_json(
+            {
+                "runs": comparison.table.to_dict("records"),
+                "summary": comparison.summary.to_dict("records"),
+            }
+            | words
+        )
+        return
+    for contest in contests:
+        output.say(contest_verdict(contest))
+        output.say_table(contest_columns(contest), len(contest.rows))
+        for finding in contest_findings(contest):
+            output.say(f"\n! {finding}")
+        output.say()
+    if out:
+        output.say(f"Report: {out / 'report.html'}")

@@ -1,0 +1,91 @@
+"""A range of seeds of one cell, run the fastest way that suits it. This is what a worker does."""
+
+import functools
+import pickle
+import threading
+import time
+from concurrent.futures import CancelledError
+
+import numpy as np
+
+from thorndike.engine.tree import arrays_of
+from thorndike.experiments.interaction import LOG_FULL
+from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.solo import run_solo
+from thorndike.sweeps.stacked import (
+    Core,
+    is_cheap,
+    new_stack,
+    parts_with,
+    run_stacked,
+    why_not_stacked,
+)
+
+_BATCH_SECONDS = 0.2
+_BATCH_BYTES = 2**26
+_CHEAP_STEPS_A_SECOND = 3e7
+
+
+class Runner:
+    def __init__(self, cell: Cell) -> None:
+        self.cell, self._gpu = cell, None
+        if cell.device == "cuda":
+            from thorndike.sweeps.cuda import GpuRunner
+
+            self._gpu = GpuRunner(cell)
+        self._stacks = not (parts_with("needs_service", cell.example[0]) or why_not_stacked(cell))
+        self._is_cheap = self._stacks and is_cheap(cell)
+        size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
+        self._most = max(1, _BATCH_BYTES // (size + cell.empty_batch(1).readings.nbytes))
+        self._seconds_a_run = (
+            cell.budget.most_steps / _CHEAP_STEPS_A_SECOND if self._is_cheap else np.inf
+        )
+
+    def batch_size(self, left: int, workers: int) -> int:
+        """Enough runs to make Python's share small, and few enough to keep all workers busy."""
+        if self._gpu:
+            return min(left, self._gpu.most_runs)
+        size = max(
+            1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, -(-left // workers))
+        )
+        return min(left, size + (size % 2 if self._is_cheap and left >= 2 * workers else 0))
+
+    def learn_pace(self, runs: int, seconds: float) -> None:
+        self._seconds_a_run = max(seconds, 1e-6) / runs
+
+    def run(self, seeds: range, stop: threading.Event | None = None) -> tuple[Batch, float]:
+        """The batch and the seconds that it took.
+
+        Raises `CancelledError` soon after `stop` is set.
+        """
+
+        def check() -> None:
+            if stop and stop.is_set():
+                raise CancelledError
+
+        cell, batch, began = self.cell, self.cell.empty_batch(len(seeds)), time.perf_counter()
+        statuses = np.full(len(seeds), LOG_FULL + 1.0)
+        if self._gpu:
+            statuses = self._gpu.run(seeds, batch, check)
+        elif self._stacks:
+            statuses = run_stacked(
+                cell, seeds, Core(new_stack(cell, seeds), self._is_cheap), batch, check
+            )
+        # Alone, a run that went wrong is either marked as diverged or raises a clear error.
+        for row in np.flatnonzero(statuses > LOG_FULL).tolist():
+            batch.readings[row] = np.nan
+            run_solo(cell, seeds[row], batch, row, check)
+        return batch, time.perf_counter() - began
+
+
+def run_pickled(cell: bytes, seeds: range) -> tuple[Batch, float]:
+    """For other processes.
+
+    The cell comes from this sweep's own `cloudpickle`, never from a file.
+    """
+    return _runner_of(cell).run(seeds)
+
+
+@functools.lru_cache(8)
+def _runner_of(cell: bytes) -> Runner:
+    return Runner(pickle.loads(cell))

@@ -1,0 +1,149 @@
+"""One problem with one agent: what each seed of it runs, and what is read along the way."""
+
+import contextlib
+import inspect
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import cloudpickle
+import numpy as np
+
+from thorndike.agents.agent import Agent
+from thorndike.engine.compile import source_digest
+from thorndike.engine.contracts import Step
+from thorndike.engine.parts import Part, is_ours, methods_of, part
+from thorndike.engine.spaces import Spaces
+from thorndike.engine.tree import walk
+from thorndike.experiments.budget import Budget
+from thorndike.experiments.drivers import start_interaction
+from thorndike.experiments.interaction import Interaction
+from thorndike.experiments.scores import LiveScores
+from thorndike.problems.problem import Problem, digest
+
+STEPS, EPISODES, FINISHED, UNFINISHED, STATUS, VALUE, MEASURES = range(7)
+"""The columns of a reading. Rewards are summed over FINISHED episodes, and the UNFINISHED one."""
+GREEDY_EPISODES = 100
+_TALLY = np.dtype([("episodes", "i8"), ("wanted", "i8"), ("total", "f8")])
+
+
+@part
+class TallyLog(NamedTuple):
+    """Totals only, so memory does not grow with steps."""
+
+    tally: np.ndarray
+
+    def record_step(self, step: Step) -> None:
+        pass
+
+    def record_episode(self, total: float, length: int, terminated: bool) -> bool:
+        tally = self.tally[0]
+        tally["episodes"] += 1
+        tally["total"] += total
+        return bool(tally["episodes"] >= tally["wanted"])
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The results of a range of seeds."""
+
+    readings: np.ndarray
+    """Runs by points by columns. NaN from where a run diverged."""
+    greedy_returns: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    problem: Problem
+    agent: Agent
+    budget: Budget
+    points: int
+    plays: bool
+    """Whether each run ends by playing its greedy policy."""
+    device: str = "cpu"
+
+    @cached_property
+    def scores(self) -> LiveScores:
+        return LiveScores(self.problem, self.agent)
+
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """The episodes, if they are budgeted, or else the steps at which readings are taken.
+
+        They lie closer together early on, where curves move fastest.
+        """
+        total = self.budget.episodes or self.budget.most_steps
+        if self.points >= total:
+            return np.arange(1, total + 1)
+        return np.unique(
+            np.ceil(total * (np.arange(1, self.points + 1) / self.points) ** 2).astype(np.int64)
+        )
+
+    def limits(self) -> list[tuple[int, int]]:
+        """The most steps and episodes at each reading."""
+        if self.budget.episodes:
+            return [(self.budget.most_steps, mark) for mark in self.marks.tolist()]
+        return [(mark, self.budget.most_episodes) for mark in self.marks.tolist()]
+
+    def empty_batch(self, runs: int) -> Batch:
+        shape = runs, len(self.marks), MEASURES + len(self.problem.measure_names)
+        return Batch(np.full(shape, np.nan), np.full(runs, np.nan))
+
+    def start(self, seed: int, problem: Problem | None = None) -> tuple[Interaction, Spaces, Any]:
+        return start_interaction(
+            problem or self.problem, self.agent, lambda _: TallyLog(np.zeros(1, _TALLY)), seed
+        )
+
+    @cached_property
+    def example(self) -> tuple[Interaction, Spaces, Any]:
+        return self.start(0)
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with anything that could change a result, the user's own code included."""
+        interaction, _, outside = self.example
+        pieces: list[Any] = [source_digest(), self.problem.fingerprint(), self.problem.time_limit]
+        pieces += [
+            self.agent,
+            self.budget,
+            self.points,
+            self.plays,
+            self.device,
+            self.scores.predicted,
+        ]
+        for _, piece in walk(interaction.agent.learner):
+            pieces += [] if isinstance(piece, tuple) else [piece]
+        for _, piece in walk(interaction):
+            pieces += _code_of(type(piece)) if isinstance(piece, Part) else []
+        if outside is not None:
+            pieces += [
+                cloudpickle.dumps(outside),
+                *_code_of(type(getattr(outside, "core", outside))),
+            ]
+        return digest(*pieces)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}
+
+
+def _code_of(cls: type) -> list[Any]:
+    return (
+        []
+        if is_ours(cls)
+        else [piece for _, method in methods_of(cls) for piece in _reach(method, set())]
+    )
+
+
+def _reach(function: Any, seen: set[Any]) -> list[Any]:
+    """A function's instructions, with the numbers, arrays and own functions that it refers to."""
+    seen.add(function)
+    code = function.__code__
+    pieces = [code.co_code, code.co_names, [c for c in code.co_consts if not inspect.iscode(c)]]
+    with contextlib.suppress(ValueError):
+        found = inspect.getclosurevars(function)
+        for value in (*found.nonlocals.values(), *found.globals.values()):
+            if isinstance(value, int | float | str | tuple | np.ndarray):
+                pieces.append(value)
+            elif inspect.isfunction(value) and not is_ours(value) and value not in seen:
+                pieces += _reach(value, seen)
+    return pieces

@@ -1,0 +1,78 @@
+"""What is done to each run of a stack. A core loops over runs, and a GPU gives each a thread."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from thorndike.engine.parts import part
+from thorndike.engine.pinning import unpin
+from thorndike.experiments.interaction import LOG_FULL, RUNNING, Interaction
+from thorndike.sweeps.cell import EPISODES, FINISHED, MEASURES, STATUS, STEPS, UNFINISHED
+from thorndike.values.contract import Values
+
+NOT_FINITE = 99
+
+
+@part
+class Member(NamedTuple):
+    interaction: Interaction
+    values: Values
+    measures: np.ndarray
+
+    def advance(self, most: int, steps: int, episodes: int) -> None:
+        """Take at most `most` steps toward these totals."""
+        at, tally = self.interaction.position[0], self.interaction.log.tally[0]  # type: ignore[attr-defined]
+        if at["status"] <= LOG_FULL and tally["episodes"] < episodes:
+            tally["wanted"] = episodes
+            self.interaction.run(min(most, steps - at["steps"]))
+
+    def read(self, reading: np.ndarray, policy: np.ndarray) -> None:
+        at, tally = self.interaction.position[0], self.interaction.log.tally[0]  # type: ignore[attr-defined]
+        reading[STEPS], reading[EPISODES], reading[STATUS] = (
+            at["steps"],
+            tally["episodes"],
+            at["status"],
+        )
+        reading[FINISHED], reading[UNFINISHED] = tally["total"], at["total"]
+        for measure in range(len(self.measures)):
+            reading[MEASURES + measure] = self.measures[measure]
+        flaw = 0.0
+        for state in range(len(policy)):
+            choices = self.values.at(state)
+            policy[state] = choices.greedy(uint64(0))
+            for action in range(choices.size()):
+                flaw += 0.0 * choices.value(action) if choices.allows(action) else 0.0
+        if flaw != 0.0:
+            reading[STATUS] = NOT_FINITE
+
+
+def advance_each(
+    address: int, kind: Any, stride: int, count: int, most: int, steps: int, episodes: int
+) -> None:
+    for run in range(count):
+        unpin(address, kind, run * stride).advance(most, steps, episodes)
+
+
+def advance_pairs(
+    address: int, kind: Any, stride: int, count: int, most: int, steps: int, episodes: int
+) -> None:
+    """Two runs in step hide each other's waits on memory and arithmetic. They must be level."""
+    for run in range(0, count, 2):
+        one = unpin(address, kind, run * stride).interaction
+        other = unpin(address, kind, (run + 1) * stride).interaction
+        one.log.tally[0]["wanted"] = other.log.tally[0]["wanted"] = episodes
+        here, there, taken = one.resume(), other.resume(), 0
+        wanted = min(most, steps - one.position[0]["steps"])
+        while taken < wanted and here[4] | there[4] == RUNNING:
+            here, there = one.advance(here), other.advance(there)
+            taken += 1
+        one.suspend(here, taken)
+        other.suspend(there, taken)
+
+
+def read_each(
+    address: int, kind: Any, stride: int, readings: np.ndarray, policies: np.ndarray
+) -> None:
+    for run in range(len(readings)):
+        unpin(address, kind, run * stride).read(readings[run], policies[run])

@@ -1,0 +1,106 @@
+"""The runs of one setting on one problem, as curves and as a number for each run."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from thorndike.experiments.run_record import share_of_way
+from thorndike.sweeps.cell import (
+    EPISODES,
+    FINISHED,
+    MEASURES,
+    STEPS,
+    UNFINISHED,
+    VALUE,
+    Batch,
+    Cell,
+)
+
+LOWER_IS_BETTER = {"gap", "regret", "error", "steps", "steps_to_95"}
+_MARK = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    problem: str
+    agent: str
+    """The agent's name, with the options that tell it from the others."""
+    kind: str
+    options: dict[str, Any]
+    cell: Cell
+
+    def sign(self, score: str) -> float:
+        """Makes more of `score` better."""
+        is_cost = score == "start_value" and self.cell.problem.costs
+        return -1.0 if is_cost or score in LOWER_IS_BETTER else 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    setting: Setting
+    seeds: range
+    batch: Batch
+
+    @property
+    def diverged(self) -> np.ndarray:
+        return np.asarray(np.isnan(self.batch.readings[:, -1, STEPS]))
+
+    @cached_property
+    def curves(self) -> dict[str, np.ndarray]:
+        """Runs by readings. `return` and `length` are means since the reading before."""
+        readings, cell = self.batch.readings, self.setting.cell
+        curves = {"steps": readings[..., STEPS], "episodes": readings[..., EPISODES]}
+        episodes = np.diff(curves["episodes"], prepend=0)
+        curves["return"] = _ratio(np.diff(readings[..., FINISHED], prepend=0), episodes)
+        curves["length"] = _ratio(np.diff(curves["steps"], prepend=0), episodes)
+        curves["total_reward"] = readings[..., FINISHED] + readings[..., UNFINISHED]
+        if cell.scores.scorer and cell.scores.predicted is not None:
+            curves["error"] = readings[..., VALUE]
+        elif cell.scores.scorer:
+            curves["start_value"] = cell.scores.scorer.model.sign * readings[..., VALUE] + 0.0
+        return curves | {
+            name: readings[..., MEASURES + n] for n, name in enumerate(cell.problem.measure_names)
+        }
+
+    @cached_property
+    def scores(self) -> dict[str, np.ndarray]:
+        """A number for each run. All are NaN for a run that diverged."""
+        readings, cell = self.batch.readings, self.setting.cell
+        last, late = readings[:, -1], np.searchsorted(cell.marks, 0.8 * cell.marks[-1], "right") - 1
+        recent = last - (readings[:, late] if late >= 0 else 0)
+        scores = {
+            name: curve[:, -1]
+            for name, curve in self.curves.items()
+            if name not in ("return", "length")
+        }
+        scores["mean_return"] = _ratio(last[:, FINISHED], last[:, EPISODES])
+        scores["final_return"] = _ratio(recent[:, FINISHED], recent[:, EPISODES])
+        if cell.plays:
+            scores["greedy_return"] = self.batch.greedy_returns
+        if (scorer := cell.scores.scorer) and (optimal := cell.scores.optimal_value()) is not None:
+            shares = share_of_way(readings[..., VALUE], scorer.baseline_value, optimal)
+            first = np.argmax(shares >= _MARK, axis=1)
+            reached = readings[np.arange(len(readings)), first, STEPS]
+            scores["optimal_value"] = np.full(len(last), scorer.model.sign * optimal + 0.0)
+            scores["gap"], scores["share"] = (
+                np.maximum(optimal - last[:, VALUE], 0.0),
+                shares[:, -1],
+            )
+            scores["steps_to_95"] = np.where((shares >= _MARK).any(axis=1), reached, np.nan)
+        return {name: np.where(self.diverged, np.nan, score) for name, score in scores.items()}
+
+    def merits(self, score: str) -> np.ndarray:
+        """`score` such that more is better, and -inf for a run without a finite one."""
+        merits = self.setting.sign(score) * self.scores[score]
+        return np.where(np.isfinite(merits), merits, -np.inf)
+
+    def learned_nothing(self) -> np.ndarray:
+        if "share" in self.scores:
+            return np.asarray(~(self.scores["share"] > 0.05))
+        return np.asarray(self.diverged | ~np.nan_to_num(self.curves["total_reward"]).any(axis=1))
+
+
+def _ratio(totals: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    return np.asarray(totals / np.where(counts > 0, counts, np.nan))

@@ -1,0 +1,140 @@
+"""Many runs of a sweep that need no Python, advanced together."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numba
+import numpy as np
+
+from thorndike.engine.compile import compiled
+from thorndike.engine.parts import Part
+from thorndike.engine.pinning import Pinned
+from thorndike.engine.random import stream_seed
+from thorndike.engine.spaces import Box
+from thorndike.engine.stacking import Stack, differences
+from thorndike.engine.tree import arrays_of, walk
+from thorndike.experiments.faults import blaming_own_parts
+from thorndike.experiments.greedy import play_greedily
+from thorndike.experiments.interaction import LOG_FULL, Interaction
+from thorndike.experiments.interrupts import Pace
+from thorndike.sweeps import kernels
+from thorndike.sweeps.cell import EPISODES, GREEDY_EPISODES, STATUS, STEPS, VALUE, Batch, Cell
+from thorndike.sweeps.kernels import Member
+from thorndike.values.table import Table
+
+_STREAMS = {"random.state": "world", "agent.random.state": "agent"}
+
+
+class Machine(Protocol):
+    def advance(self, most: int, steps: int, episodes: int) -> None: ...
+
+    def read(self, readings: np.ndarray, policies: np.ndarray) -> None: ...
+
+
+class Core:
+    def __init__(self, stack: Stack, interleaves: bool) -> None:
+        self._stack, self._interleaves, self._pinned = stack, interleaves, Pinned(stack.first)
+        self._where = self._pinned.address, self._pinned.kind, stack.stride
+        self._statuses = stack.across(stack.first.interaction.position)["status"]
+
+    def advance(self, most: int, steps: int, episodes: int) -> None:
+        in_pairs = self._interleaves and len(self._statuses) % 2 == 0 and not self._statuses.any()
+        arguments = *self._where, len(self._statuses), most, steps, episodes
+        with blaming_own_parts(self._stack.first):
+            compiled(kernels.advance_pairs if in_pairs else kernels.advance_each, *arguments)(
+                *arguments
+            )
+
+    def read(self, readings: np.ndarray, policies: np.ndarray) -> None:
+        compiled(kernels.read_each, *self._where, readings, policies)(
+            *self._where, readings, policies
+        )
+
+
+def member_of(interaction: Interaction, cell: Cell) -> Member:
+    world: Any = interaction.world
+    measures = world.measures if cell.problem.measure_names else np.empty(0)
+    return Member(interaction, interaction.agent.learner.values, measures)
+
+
+def parts_with(hook: str, root: Any) -> list[Any]:
+    return [piece for _, piece in walk(root) if isinstance(piece, Part) and hasattr(piece, hook)]
+
+
+def why_not_stacked(cell: Cell) -> str:
+    """What keeps this cell's runs from sharing a stack, if anything. Services are not counted."""
+    interaction, spaces, outside = cell.example
+    if outside is not None or numba.config.DISABLE_JIT:
+        return f"{cell.problem.name} is stepped by Python"
+    if isinstance(spaces.states, Box):
+        return f"the states of {cell.problem.name} are vectors"
+    if cell.scores.predicted is not None:
+        return "it predicts values"
+    own = {id(array) for array in arrays_of(interaction).values()}
+    if any(id(array) not in own for array in arrays_of(interaction.agent.learner.values).values()):
+        return "Python computes its values"
+    if differences(interaction, cell.start(1)[0]) is None:
+        return "its parts differ in form from seed to seed"
+    return ""
+
+
+def is_cheap(cell: Cell) -> bool:
+    """Whether interleaving pays, as it does for one-step learners on a table."""
+    learner = cell.example[0].agent.learner
+    is_plain = not (parts_with("begin", learner) or hasattr(cell.agent, "planning_steps"))
+    return is_plain and isinstance(learner.values, Table) and not cell.budget.episodes
+
+
+def new_stack(
+    cell: Cell, seeds: range, adjust: Callable[[Interaction], Interaction] = lambda same: same
+) -> Stack:
+    example = cell.example[0]
+    stack = Stack(member_of(adjust(example), cell), len(seeds))
+    if differences(example, cell.start(1)[0]) == _STREAMS.keys():
+        arrays = arrays_of(stack.first.interaction)
+        for path, stream in _STREAMS.items():
+            stack.across(arrays[path])[:, 0] = np.array(
+                [stream_seed(seed, stream) for seed in seeds], np.uint64
+            )
+    else:
+        for row, seed in enumerate(seeds):
+            stack.put(row, member_of(adjust(cell.start(seed)[0]), cell))
+    return stack
+
+
+def run_stacked(
+    cell: Cell, seeds: range, machine: Machine, batch: Batch, check: Callable[[], None]
+) -> np.ndarray:
+    """Fill `batch`, and return each run's last status. Rows above LOG_FULL are to be redone."""
+    readings, pace = np.zeros_like(batch.readings[:, 0], order="C"), Pace(256)
+    policies = np.zeros((len(seeds), cell.problem.spaces.num_states), np.int32)
+    statuses, no_policies = np.zeros(len(seeds)), np.zeros((len(seeds), 0), np.int32)
+    for point, (steps, episodes) in enumerate(cell.limits()):
+        while (
+            going := (readings[:, STEPS] < steps)
+            & (readings[:, EPISODES] < episodes)
+            & (readings[:, STATUS] <= LOG_FULL)
+        ).any():
+            check()
+            most = min(pace.steps, steps - int(readings[going, STEPS].min()))
+            machine.advance(most, steps, episodes)
+            machine.read(readings, no_policies)
+            pace.took(most)
+        machine.read(readings, policies)
+        statuses = np.maximum(statuses, readings[:, STATUS])
+        batch.readings[:, point] = readings
+        batch.readings[:, point, VALUE] = (
+            cell.scores.curve(policies) if cell.scores.scorer else np.nan
+        )
+    batch.readings[:, :, STATUS] = 0
+    for row in np.flatnonzero(statuses <= LOG_FULL) if cell.plays else []:
+        batch.greedy_returns[row] = _play(cell, policies[row], seeds[row])
+    return statuses
+
+
+def _play(cell: Cell, policy: np.ndarray, seed: int) -> float:
+    cells = (policy[:, None] == np.arange(cell.problem.spaces.num_actions)).ravel() * 1.0
+    played = play_greedily(
+        cell.problem, lambda spaces: Table(cells, spaces.legal), GREEDY_EPISODES, seed
+    )
+    return float(played.mean())

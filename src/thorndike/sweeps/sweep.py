@@ -1,0 +1,155 @@
+"""Agents x settings x seeds, on one or more problems."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from thorndike.agents.agent import Agent
+from thorndike.engine.memory import require_room
+from thorndike.errors import InputError, suggestion
+from thorndike.experiments.budget import Budget
+from thorndike.problems.problem import Problem, digest
+from thorndike.sweeps.cell import Cell
+from thorndike.sweeps.comparison import Comparison
+from thorndike.sweeps.contest import Contest
+from thorndike.sweeps.results import Runs, Setting
+from thorndike.sweeps.scheduling import Scheduler
+
+MOST_SETTINGS = 10_000
+_MOST_FRESH_SEEDS = 1000
+
+
+def varied(agents: Sequence[Agent], grid: Mapping[str, Sequence[Any]]) -> list[Agent]:
+    """Each agent at every combination of those options in `grid` that it has."""
+    known = {field.name for agent in agents for field in dataclasses.fields(agent)}
+    for name in grid.keys() - known:
+        raise InputError(f"None of these agents has the option {name!r}.{suggestion(name, known)}")
+    if (
+        np.prod([len(values) for values in grid.values()], dtype=float) * len(agents)
+        > MOST_SETTINGS
+    ):
+        raise InputError(
+            f"That is over {MOST_SETTINGS:,} settings, the most in one sweep. Vary fewer."
+        )
+    found = []
+    for agent in agents:
+        own = {name: values for name, values in grid.items() if name in vars(agent)}
+        found += [
+            replace(agent, **dict(zip(own, values, strict=True)))
+            for values in product(*own.values())
+        ]
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    entries: list[tuple[str, list[Setting]]]
+    """For each problem: the score that ranks its settings, and the settings."""
+    seeds: range
+
+    @property
+    def key(self) -> str:
+        return digest(
+            self.seeds, *((score, s.cell.key) for score, settings in self.entries for s in settings)
+        )
+
+    def run(
+        self, scheduler: Scheduler, progress: Callable[[float], None] | None = None
+    ) -> Comparison:
+        def runs_of(settings: list[Setting], seeds: range) -> list[Runs]:
+            batches = scheduler.run([setting.cell for setting in settings], seeds, progress)
+            return [
+                Runs(setting, seeds, batch)
+                for setting, batch in zip(settings, batches, strict=True)
+            ]
+
+        finished = iter(runs_of([s for _, settings in self.entries for s in settings], self.seeds))
+        contests = [
+            Contest(score, [next(finished) for _ in settings]) for score, settings in self.entries
+        ]
+        picked = [contest for contest in contests if len(contest.entries) > 1]
+        fresh = range(self.seeds.stop, self.seeds.stop + min(len(self.seeds), _MOST_FRESH_SEEDS))
+        reruns = dict(
+            zip(picked, runs_of([c.ranked[0].setting for c in picked], fresh), strict=True)
+        )
+        return Comparison([replace(contest, rerun=reruns.get(contest)) for contest in contests])
+
+
+def plan_sweep(
+    entrants: Sequence[tuple[Problem, Sequence[Agent]]],
+    budget: Budget,
+    seeds: range,
+    points: int,
+    by: str | None,
+    device: str,
+) -> Sweep:
+    entries, names, size = [], Counter[str](), 0
+    for problem, agents in entrants:
+        budget.require_an_end(problem)
+        names[problem.name] += 1
+        name = problem.name + (f" ({names[problem.name]})" if names[problem.name] > 1 else "")
+        agents = [agent for n, agent in enumerate(agents) if agent not in agents[:n]]
+        score = by or _fair_score(problem, agents)
+        cells = [
+            Cell(problem, agent, budget, points, score == "greedy_return", device)
+            for agent in agents
+        ]
+        settings = [
+            Setting(name, *labels, cell)
+            for labels, cell in zip(_labels(agents), cells, strict=True)
+        ]
+        size += len(cells) * len(seeds) * cells[0].empty_batch(1).readings.nbytes
+        require_room(size, "The curves of these runs", "Use fewer runs or points.")
+        for setting in settings[: len(settings) * bool(by)]:
+            offered = Runs(setting, range(0), setting.cell.empty_batch(0)).scores
+            if score not in offered:
+                raise InputError(
+                    f"Runs on {name} have no {score!r}. Rank by one of: "
+                    f"{', '.join(offered)}, greedy_return."
+                )
+        entries.append((score, settings))
+    return Sweep(entries, seeds)
+
+
+def _fair_score(problem: Problem, agents: Sequence[Agent]) -> str:
+    predicts = {agent.predicted_policy(problem.spaces) is not None for agent in agents}
+    if predicts == {True} and problem.model:
+        return "error"
+    if True in predicts:
+        raise InputError(
+            "Agents that predict can be ranked only among themselves, on a problem with a model. "
+            "Choose a column with by."
+        )
+    if "regret" in problem.measure_names:
+        return "regret"
+    # Values at different gammas cannot be compared, but what the policies earn can.
+    is_exact = problem.model and len({agent.criterion() for agent in agents}) == 1
+    return "start_value" if is_exact else "greedy_return"
+
+
+def _labels(agents: Sequence[Agent]) -> list[tuple[str, str, dict[str, Any]]]:
+    """For each agent: a name that tells it apart, its kind, and the options that vary."""
+    seen: dict[tuple[type, str], set[str]] = {}
+    for agent in agents:
+        for field in dataclasses.fields(agent):
+            seen.setdefault((type(agent), field.name), set()).add(repr(getattr(agent, field.name)))
+    labels, counts = [], Counter[str]()
+    for agent in agents:
+        kind = vars(type(agent)).get("name") or type(agent).__name__
+        varying = [
+            name for (cls, name), values in seen.items() if cls is type(agent) and len(values) > 1
+        ]
+        options = {name: _plain(getattr(agent, name)) for name in varying}
+        label = " ".join([kind, *(f"{name}={value}" for name, value in options.items())])
+        counts[label] += 1
+        labels.append((label + (f" ({counts[label]})" if counts[label] > 1 else ""), kind, options))
+    return labels
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, int | float | str) else repr(value)
