@@ -57,15 +57,12 @@ class CountModel(NamedTuple):
 
     def sample(self, random: Random) -> tuple[int, int, float, float, int]:
         """A seen state, an action taken there, and an outcome in proportion to its count."""
-        seen, bits = self.draw_seen(random.bits())
+        place, bits = split(random.bits(), self.sizes[0]["seen"])
+        seen = self.seen[uint64(place)]
         choice, bits = split(bits, seen["pairs"])
         pair = self.pairs[uint64(seen["first_pair"] + choice)]
         reward, discount, next_state = self.draw_outcome(pair, bits)
         return seen["state"], pair["action"], reward, discount, next_state
-
-    def draw_seen(self, bits: uint64) -> tuple[np.void, uint64]:
-        place, bits = split(bits, self.sizes[0]["seen"])
-        return self.seen[uint64(place)], bits
 
     def draw_outcome(self, pair: np.void, bits: uint64) -> tuple[float, float, int]:
         slot = pair["first"]

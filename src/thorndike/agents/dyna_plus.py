@@ -14,7 +14,7 @@ from thorndike.agents.q_learning import QLearning
 from thorndike.engine.contracts import Learner, Step
 from thorndike.engine.memory import zeros
 from thorndike.engine.parts import part
-from thorndike.engine.random import Random
+from thorndike.engine.random import Random, split
 from thorndike.engine.settings import number, one_of, option, whole
 from thorndike.values.table import Table, new_table
 
@@ -40,8 +40,8 @@ class CuriousModel(NamedTuple):
             latest["next_state"] = step.next_state
 
     def sample(self, random: Random) -> tuple[int, int, float, float, int]:
-        seen, bits = self.counts.draw_seen(random.bits())
-        state = seen["state"]
+        place, bits = split(random.bits(), self.counts.sizes[0]["seen"])
+        state = self.counts.seen[uint64(place)]["state"]
         action = self.tried_at.at(state).any(bits)
         reward, discount, next_state = self._outcome(state, action, random)
         waited = self.counts.sizes[0]["steps"] - self.tried_at.value(state, action)
