@@ -112,7 +112,7 @@ def _ones(matrix: np.ndarray) -> np.ndarray:
             "These features cannot give every state the same value. "
             "Add one that is always 1, or leave initial at 0."
         )
-    return weights
+    return np.asarray(weights)
 
 
 @functools.cache

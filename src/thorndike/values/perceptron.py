@@ -40,7 +40,7 @@ class Perceptron(NamedTuple):
     blame: np.ndarray  # By hidden unit, a slope with respect to its sum.
     rows: np.ndarray  # Where the weights of each input that is not zero start,
     levels: np.ndarray  # and that input.
-    count: np.ndarray
+    listed: np.ndarray  # How many of them there are.
     inputs: int
     squashes: bool  # Whether outputs pass through a sigmoid.
     centre: float  # Taken from each hidden unit's activity.
@@ -60,7 +60,7 @@ class Perceptron(NamedTuple):
 
     def forward(self, count: int) -> None:
         """Like `feed`, for `count` inputs that were `put`. All others are zero."""
-        self.count[0] = count = self.put(count, self.inputs, 1.0)
+        self.listed[0] = count = self.put(count, self.inputs, 1.0)
         for padding in range(count, count + _ROWS_AT_ONCE - 1):
             self.put(padding, 0, 0.0)
         hidden, units = self.hidden, len(self.blame)
@@ -85,7 +85,7 @@ class Perceptron(NamedTuple):
                 self._blame(row, push)
                 for unit in range(len(hidden)):
                     weights[uint64(row + unit)] += push * hidden[uint64(unit)]
-        for entry in range(self.count[0]):
+        for entry in range(self.listed[0]):
             row, level = self.rows[uint64(entry)], self.levels[uint64(entry)]
             for unit in range(len(blame)):
                 weights[uint64(row + unit)] += level * blame[uint64(unit)]
@@ -96,12 +96,12 @@ class Perceptron(NamedTuple):
         for unit in range(units):
             self.blame[uint64(unit)] = 0.0
         self._blame(self._output_row(output), steepness)
-        for entry in range(self.count[0]):
+        for entry in range(self.listed[0]):
             row, level = self.rows[uint64(entry)], self.levels[uint64(entry)]
             for unit in range(units):
                 cells[uint64(entry * units + unit)] = row + unit
                 slopes[uint64(entry * units + unit)] = level * self.blame[uint64(unit)]
-        row, written = self._output_row(output), self.count[0] * units
+        row, written = self._output_row(output), self.listed[0] * units
         for unit in range(units + 1):
             cells[uint64(written + unit)] = row + unit
             slopes[uint64(written + unit)] = steepness * self.hidden[uint64(unit)]

@@ -50,7 +50,7 @@ def by_axis(name: str, value: Any) -> int | tuple[int, ...]:
     """One whole number, or one for each axis."""
     if isinstance(value, list | tuple | np.ndarray) and np.size(value):
         return tuple(whole(1, 10**9)(name, each) for each in value)
-    return whole(1, 10**9)(name, value)
+    return int(whole(1, 10**9)(name, value))
 
 
 def for_each_axis(name: str, value: int | tuple[int, ...], cube: Cube) -> np.ndarray:
