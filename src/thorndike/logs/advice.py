@@ -56,7 +56,8 @@ def data_wanted(model: ModelEstimate) -> Columns:
         "Its noise widens the interval.": model.uses * error,
         "No other action was tried here.": visits * is_alone,
     }
-    pairs, reasons = [], []
+    pairs: list[int] = []
+    reasons: list[str] = []
     for reason, scores in rankings.items():
         best = np.argsort(-scores, kind="stable")[:_MOST_OF_A_KIND]
         pairs += best[scores[best] > max(0.01 * scores.max(), 1e-12)].tolist()

@@ -7,6 +7,7 @@ import numpy as np
 
 from thorndike.logs.estimate import Estimate, Interval
 from thorndike.logs.log import FEWEST_EPISODES
+from thorndike.logs.memory_check import conflicting_estimates
 from thorndike.logs.model_estimate import ModelEstimate
 from thorndike.logs.weighting import Weighting
 
@@ -27,39 +28,47 @@ class Assessment:
 
     @cached_property
     def weighting(self) -> Weighting:
-        return Weighting(self.model.policy, self.model.held_out)
+        return Weighting(self.model)
 
     @cached_property
     def _robust(self) -> Estimate:
         return replace(self.weighting.doubly_robust, bias=self.model.estimate.bias)
 
     @property
-    def can_check_model(self) -> bool:
+    def has_overlap(self) -> bool:
+        """Whether enough held-out episodes resemble the policy from start to end."""
         return self.weighting.effective_episodes >= FEWEST_EFFECTIVE
 
     @cached_property
-    def contradicts_model(self) -> bool:
-        """Whether the weighted episodes differ from the model by more than chance allows."""
+    def _conflicting(self) -> list[Estimate]:
+        """Estimates that differ from the model's by more than chance, the most thorough first."""
+        found = conflicting_estimates(self.model, self.weighting.ratios)[::-1]
+        if not self.has_overlap:
+            return found
         gap = self._robust - self.model.estimate
-        rounding = 1e-9 * np.abs(self.model.extremes).max()
-        return self.can_check_model and bool(
-            abs(gap.value) > _CONFLICT * np.sqrt(gap.variance) + rounding
-        )
+        limit = _CONFLICT * np.sqrt(gap.variance) + 1e-9 * np.abs(self.model.extremes).max()
+        return [self._robust] if found or abs(gap.value) > limit else []
+
+    @property
+    def contradicts_model(self) -> bool:
+        return bool(self._conflicting)
 
     @cached_property
     def _trusted(self) -> list[Estimate]:
         """The doubly robust estimate assumes less, so it leads unless it is far too noisy."""
         model, robust = self.model.estimate, self._robust
-        is_affordable = self.can_check_model and robust.width <= _AFFORDABLE_WIDTH * model.width
-        return [robust, model] if is_affordable or self.contradicts_model else [model]
+        is_affordable = self.has_overlap and robust.width <= _AFFORDABLE_WIDTH * model.width
+        return [*(self._conflicting or [robust] * is_affordable), model]
 
     @property
     def basis(self) -> str:
-        return "doubly robust" if len(self._trusted) > 1 else "model-based"
+        if len(self._trusted) == 1:
+            return "model-based"
+        return "doubly robust" if self.has_overlap else "model-based, corrected for recent steps"
 
     @property
     def value(self) -> float:
-        return self._trusted[0].value
+        return float(np.clip(self._trusted[0].value, *self.model.limits()))
 
     @cached_property
     def interval(self) -> Interval:
@@ -76,9 +85,9 @@ class Assessment:
 
     def _spanning(self, estimates: list[Estimate], least: float, most: float) -> Interval:
         """Their intervals as one, within what is possible after taking off `least` to `most`."""
-        (low, high), value = self.model.limits(), estimates[0].value
+        low, high = self.model.limits()
         lows, highs = zip(*(each.interval for each in estimates), strict=True)
-        return min(max(min(lows), low - most), value), max(min(max(highs), high - least), value)
+        return tuple(np.clip([min(lows), max(highs)], low - most, high - least).tolist())
 
     @cached_property
     def shortage(self) -> str:

@@ -144,4 +144,4 @@ def _look_terminated(state: np.ndarray, final: np.ndarray, last_row: np.ndarray)
     hits_limit = is_longest & piles_up & (goes_on_elsewhere[is_longest].mean() > 0.5)
     is_usual_end = np.bincount(final + 1)[final + 1] >= _FEWEST_AT_AN_END
     is_end = ~np.isin(final, state) & (is_usual_end | ~hits_limit)
-    return np.where(final == UNKNOWN, ~hits_limit, is_end)
+    return np.asarray(np.where(final == UNKNOWN, ~hits_limit, is_end))

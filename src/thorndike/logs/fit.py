@@ -94,7 +94,7 @@ class Valuation:
         if self.fit.gamma < 1:
             return np.zeros(len(chain.reward), bool)
         loops = chain.classes != TRANSIENT
-        return loops & np.isin(chain.classes, chain.classes[loops & (chain.reward != 0)])
+        return np.asarray(loops & np.isin(chain.classes, chain.classes[loops & (chain.reward != 0)]))
 
     @cached_property
     def chain(self) -> Chain:
@@ -122,4 +122,4 @@ class Valuation:
     def visits(self, start: np.ndarray) -> np.ndarray:
         """The discounted number of visits to each state, from these weights on the first."""
         backward = Chain(sparse.csr_array(self.chain.onward.T), start, self.chain.ends)
-        return np.maximum(backward.solve(self.fit.gamma), 0.0)
+        return np.asarray(np.maximum(backward.solve(self.fit.gamma), 0.0))

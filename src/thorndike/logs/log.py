@@ -44,7 +44,7 @@ class Log:
 
     @property
     def last_row(self) -> np.ndarray:
-        return self.first_row[1:] - 1
+        return np.asarray(self.first_row[1:] - 1)
 
     @property
     def starts(self) -> np.ndarray:

@@ -52,9 +52,23 @@ class ModelEstimate:
         return np.asarray(self.visits[self.log.pair_state] * self.chances)
 
     @cached_property
+    def _variances(self) -> np.ndarray:
+        return self.whole.variances(self.policy.targets)
+
+    @cached_property
     def noise(self) -> np.ndarray:
         """The variance of each pair's value."""
-        return np.asarray(self.whole.variances(self.policy.targets) / self.policy.fit.counts)
+        return np.asarray(self._variances / self.policy.fit.counts)
+
+    @cached_property
+    def _errors(self) -> np.ndarray:
+        return np.asarray(self.policy.targets - self.policy.q[self.log.pair])
+
+    def weighted_errors(self, weights: np.ndarray) -> Estimate:
+        """The sum over the rows. Its variance is the episodes', or the model's if that is more."""
+        sums = self.log.by_episode(weights * self._errors)
+        expected = np.bincount(self.log.pair, weights**2) @ self._variances
+        return Estimate(float(sums.sum()), sums, max(float(expected - sums @ sums), 0.0))
 
     @cached_property
     def untried(self) -> float:
@@ -84,13 +98,11 @@ class ModelEstimate:
         """The error is the sum of each pair's, times its uses (Mannor and others, 2007)."""
         log, policy, (low, high) = self.log, self.policy, self.extremes
         value, counts = float(self.start @ policy.values), policy.fit.counts
-        errors = (policy.targets - policy.q[log.pair]) * policy.fit.rows
-        of_steps = log.by_episode((self.uses / counts)[log.pair] * errors)
-        of_starts = (policy.values[log.starts] - value) / log.episodes
-        extra = max(self.uses**2 @ self.noise - of_steps @ of_steps, 0.0)
+        steps = self.weighted_errors((self.uses / counts)[log.pair] * policy.fit.rows)
+        influence = steps.influence + (policy.values[log.starts] - value) / log.episodes
         leverage = _SURPRISES * self.uses / (counts + 1)
         surprise = (leverage * (policy.q - low)).max(), (leverage * (high - policy.q)).max()
-        return Estimate(value, of_steps + of_starts, float(extra), surprise, self._bias())
+        return Estimate(value, influence, steps.extra_variance, surprise, self._bias())
 
     def _bias(self) -> Interval:
         log, policy = self.log, self.policy

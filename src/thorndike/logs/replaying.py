@@ -25,7 +25,7 @@ def replayed_q_learning(fit: Fit, seed: int) -> np.ndarray:
     legal[cells] = seen
     spaces = Spaces(log.states, log.actions, MaskedActions(frozen(legal)))
     rule = QLearning(gamma=fit.gamma, alpha=ByVisits(power=0.6)).build_rule(Setup(spaces, seed))
-    is_lost = ~log.terminated & ~legal.any(axis=1)[log.next_state]
+    is_lost = ~log.terminated & (log.by_state(seen) == 0)[log.next_state]
     reward = log.reward + fit.gamma * worst_value(fit) * is_lost
     columns = log.state, log.action, reward, log.next_state, log.terminated | is_lost
     rows, random = [column[fit.rows] for column in columns], seeded(seed, "replay")

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from thorndike.logs.estimate import Estimate
-from thorndike.logs.fit import Valuation
 from thorndike.logs.log import Log
+from thorndike.logs.model_estimate import ModelEstimate
 
 _RARE_STATE = 30
 _NEGLIGIBLE_DISCOUNT = 0.05
@@ -18,15 +18,16 @@ _NEGLIGIBLE_DISCOUNT = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Weighting:
-    policy: Valuation
-    held_out: np.ndarray
+    model: ModelEstimate
 
     @property
     def log(self) -> Log:
-        return self.policy.fit.log
+        return self.model.log
 
-    def _ratios(self) -> np.ndarray:
-        log, chances = self.log, self.policy.chances
+    @cached_property
+    def ratios(self) -> np.ndarray:
+        """For each row: how many times likelier the policy is to take its action."""
+        log, chances = self.log, self.model.chances
         if log.probability is None:
             return np.asarray((chances / log.behaviour)[log.pair])
         # Frequencies copied from a few rows favour those very rows over their true chances.
@@ -36,7 +37,7 @@ class Weighting:
     @cached_property
     def _log_weights(self) -> np.ndarray:
         """The logarithm of the product of an episode's ratios so far. Products overflow."""
-        ratios = self._ratios() * self.held_out[self.log.episode]
+        ratios = self.ratios * self.model.held_out[self.log.episode]
         is_zero = ratios == 0
         sums, zeros = (self._so_far(terms) for terms in (np.log(ratios + is_zero), is_zero))
         return np.where(zeros > 0, -np.inf, sums)
@@ -55,13 +56,13 @@ class Weighting:
         np.logaddexp.at(ended, log.lengths, self._log_weights[log.last_row])
         totals = np.logaddexp(running, np.logaddexp.accumulate(ended))
         weights = np.zeros(len(log.state))
-        weights[rows] = np.exp(logs - totals[steps]) * self.policy.fit.gamma**steps
+        weights[rows] = np.exp(logs - totals[steps]) * self.model.whole.gamma**steps
         return weights
 
     @cached_property
     def _last_counted(self) -> np.ndarray:
         """Each episode's last row, or the last to which the discount leaves any real say."""
-        log, gamma = self.log, self.policy.fit.gamma
+        log, gamma = self.log, self.model.whole.gamma
         steps = np.count_nonzero(gamma ** np.arange(log.lengths.max()) >= _NEGLIGIBLE_DISCOUNT)
         return np.asarray(np.minimum(log.last_row, log.first_row[:-1] + steps - 1))
 
@@ -85,16 +86,15 @@ class Weighting:
             return None
         log, last = self.log, self._last_counted
         earned = log.reward * (np.arange(len(log.state)) < last[log.episode])
-        earned[last] = self.policy.targets[last]
+        earned[last] = self.model.policy.targets[last]
         return float(
-            self._episode_weights @ log.by_episode(self.policy.fit.gamma**log.step * earned)
+            self._episode_weights @ log.by_episode(self.model.whole.gamma**log.step * earned)
         )
 
     @cached_property
     def doubly_robust(self) -> Estimate:
         """The model's value, plus its weighted errors (Thomas and Brunskill, 2016)."""
-        log, policy = self.log, self.policy
-        errors = log.by_episode(self._weights * (policy.targets - policy.q[log.pair]))
-        first = policy.values[log.starts]
-        influence = errors + (first - first.mean()) / log.episodes
-        return Estimate(float(first.mean() + errors.sum()), influence)
+        errors = self.model.weighted_errors(self._weights)
+        first = self.model.policy.values[self.log.starts]
+        influence = errors.influence + (first - first.mean()) / len(first)
+        return Estimate(float(first.mean() + errors.value), influence, errors.extra_variance)

@@ -57,7 +57,7 @@ def _values(plots: list[Plot], result: Improvement) -> None:
         (policy, result.estimate, result.interval, BLUE),
     ]
     caption = "Lines are 95% intervals."
-    if result.assessment.can_check_model:
+    if result.assessment.has_overlap:
         names = "model-based", "doubly robust", "importance sampling"
         rows += [
             (n, v, (v, v), GREY) for n, v in zip(names, result.estimates.values(), strict=True)

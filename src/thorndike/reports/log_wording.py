@@ -56,7 +56,7 @@ def improvement_facts(result: Improvement) -> dict[str, Any]:
         "95% interval": rounded(result, *result.interval),
         "Saving" if result.log.costs else "Gain": rounded(result, *result.gain_interval),
         "States changed": f"{len(result.changes):,} of {len(result.policy):,}",
-        "Effective sample size": (
+        "Effective episodes": (
             f"{result.effective_sample_size:,.0f} of {result.held_out_episodes:,}"
         ),
     }
@@ -73,13 +73,16 @@ def improvement_findings(result: Improvement) -> list[str]:
     if assessment.contradicts_model:
         findings.append(
             "The held-out episodes contradict the model, so the state leaves out something that "
-            "matters. The estimate is the doubly robust one. Add columns or bins to the state."
+            "matters. The estimate is corrected for that, and its interval is wider. Add columns "
+            "or bins to the state."
         )
-    elif not assessment.can_check_model and result.verdict != NOT_ENOUGH_DATA:
+    elif not assessment.has_overlap and result.verdict != NOT_ENOUGH_DATA:
         findings.append(
-            "Few held-out episodes resemble the policy, so the estimate rests on the model: that "
-            "the state and action alone decide the chances of what follows."
+            "Few whole episodes resemble the policy, so the estimate rests on the model: that the "
+            "state and action alone decide what follows. The log does not contradict that."
         )
+    if result.is_own_rule:
+        findings.append("Every episode scores the rule, which flatters one made from this log.")
     return [*findings, ASSUMPTION]
 
 
