@@ -1,6 +1,6 @@
 """Whether `improve` can be trusted: trials on logs from known models, against exact values.
 
-python -m benchmarks.log_checks [--trials 100] [--method cautious] [--first-seed 0]
+python -m benchmarks.log_checks [--trials 100] [--method cautious] [--first-seed 0] [--coarse]
 """
 
 import argparse
@@ -27,6 +27,19 @@ def worlds():
     }
 
 
+def coarse_worlds():
+    """Their logs merge neighbouring states, as bins do, so the model's assumption fails."""
+    return {
+        "Machine, 10 states as 3": World(
+            td.problem("machine-replacement").model, 0.9, 15, lambda level: level // 4
+        ),
+        "Clinic, 7 states as 3": World(clinic(), 1.0, 200, lambda state: (state[0] + 1) // 3),
+        "River swim, 6 states as 3": World(
+            td.problem("river-swim").model, 0.95, 20, lambda place: place // 2
+        ),
+    }
+
+
 def trials(world, epsilon, episodes, seeds, **options):
     """Arrays with an entry for each trial.
 
@@ -46,17 +59,17 @@ def trials(world, epsilon, episodes, seeds, **options):
                 "wrong": is_better and true <= logged,
                 "narrower": high - low < true - logged,
                 "closed": (true - logged) / (best - logged),
-                "width": high - low,
             }
         )
     return {name: np.array([result[name] for result in results]) for name in results[0]}
 
 
-def main(count=5, method="cautious", first_seed=0):
+def main(count=5, method="cautious", first_seed=0, coarse=False):
     print(f"\n{count} trials a row of the method {method}.")
     counted = "Interval covers", "`better`", "Wrongly `better`", "Narrower than the gain"
     header("Model", "Behaviour", "Episodes", *counted, "Mean gap closed", "Closes 80%")
-    for (name, world), behaviour, episodes in product(worlds().items(), BEHAVIOURS, EPISODES):
+    models, behaviours = (coarse_worlds(), ["poor"]) if coarse else (worlds(), BEHAVIOURS)
+    for (name, world), behaviour, episodes in product(models.items(), behaviours, EPISODES):
         seeds = range(first_seed, first_seed + count)
         seen = trials(world, BEHAVIOURS[behaviour], episodes, seeds, method=method)
         counts = [int(seen[key].sum()) for key in ("covers", "better", "wrong", "narrower")]
@@ -69,4 +82,5 @@ if __name__ == "__main__":
     parser.add_argument("--trials", dest="count", type=int, default=100)
     parser.add_argument("--method", default="cautious")
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--coarse", action="store_true")
     main(**vars(parser.parse_args()))

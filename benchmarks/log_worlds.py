@@ -1,5 +1,6 @@
 """Known models, and logs drawn from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import thorndike as td
+from thorndike.engine.names import Names
 from thorndike.logs.log import Log
 from thorndike.mdp.criterion import Criterion
 
@@ -36,6 +38,15 @@ class World:
     model: td.Model
     gamma: float
     time_limit: int
+    merge: Callable | None = None
+    """Gives the name under which a state is logged, where the log cannot tell some apart."""
+
+    @cached_property
+    def seen_as(self):
+        """The states that the log can have, and the number there of each of the model's."""
+        names = list(map(self.merge or (lambda state: state), self.model.states))
+        distinct = Names(dict.fromkeys(names))
+        return distinct, np.array(list(map(distinct.number, names)))
 
     @cached_property
     def best(self):
@@ -55,11 +66,10 @@ class World:
 
     def extended(self, log, chances, behaviour):
         """A policy for the pairs of `log` as one for the model. Elsewhere it is `behaviour`."""
-        model = self.model
-        table = np.zeros((len(model.states), len(model.actions)))
+        model, state = self.model, self.seen_as[1][self.model.pair_state]
+        table = np.zeros((len(log.states), len(model.actions)))
         table[log.pair_state, log.outcomes.action] = chances
-        is_logged = log.outcomes.has_actions[model.pair_state]
-        return np.where(is_logged, table[model.pair_state, model.action], behaviour)
+        return np.where(log.outcomes.has_actions[state], table[state, model.action], behaviour)
 
     def log(self, behaviour, episodes, seed, with_probabilities=False):
         model, generator = self.model, np.random.default_rng(seed)
@@ -75,14 +85,14 @@ class World:
             episode, state = episode[going_on], model.next_state[outcome[going_on]]
         episode, outcome = map(np.concatenate, zip(*steps, strict=True))
         outcome = outcome[np.argsort(episode, kind="stable")]
-        pair = pair_of[outcome]
+        pair, (states, numbers) = pair_of[outcome], self.seen_as
         return Log(
-            model.states,
+            states,
             model.actions,
-            model.pair_state[pair].astype(int),
+            numbers[model.pair_state[pair]],
             model.action[pair].astype(int),
             model.outcome_rewards()[outcome],
-            model.next_state[outcome].astype(int),
+            numbers[model.next_state[outcome]],
             model.terminated[outcome],
             np.append(0, np.bincount(episode).cumsum()),
             behaviour[pair] if with_probabilities else None,

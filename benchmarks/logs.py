@@ -20,7 +20,7 @@ def verdict(source):
 
 def main(most=10**6):
     world = World(clinic(7, 100, 4), 1.0, 200)
-    frame = frame_of(world.log(world.behaviour(1.0), most // 7, seed=0))
+    frame = frame_of(world.log(world.behaviour(1.0), most // 14, seed=0))
     verdict(frame.head(most // 20))
     sizes = [("csv", most // 4), ("csv", most // 2), *((kind, most) for kind in WRITERS)]
     header("Log of 700 states", "Rows", "Seconds", "Seconds a million rows")

@@ -11,7 +11,8 @@ from thorndike.cli.options import text
 from thorndike.errors import InputError
 
 _SHOWN_ROWS = 10
-_BINS = "Put numeric state columns in bins: 5 for all, age=5, or the edges age=40,65. Repeatable."
+_BINS = "Put numeric state columns in bins of equal counts: 5 for all, or age=5. Repeatable."
+_EDGES = "Cut a numeric state column at these values, as in age=40,65. Repeatable."
 _ENDS = "If the log does not say how episodes end: terminated, cut-off or each-row."
 
 
@@ -48,6 +49,7 @@ def improve(
     truncated: Annotated[str | None, _column("whether the episode was cut off")] = None,
     probability: Annotated[str | None, _column("the chance that the logged action had")] = None,
     bins: Annotated[list[str] | None, text(_BINS, kind="[COLUMN=]N")] = None,
+    edges: Annotated[list[str] | None, text(_EDGES, kind="COLUMN=X,Y")] = None,
     ends: Annotated[str | None, text(_ENDS, kind="HOW")] = None,
     seed: options.Seed = None,
     out: options.Out = None,
@@ -61,7 +63,7 @@ def improve(
         **options.given(gamma=gamma, method=method, min_count=min_count, held_out=held_out),
         evaluate=evaluate,
         seed=seed or 0,
-        bins=_bins(bins or []),
+        bins=_bins(bins or [], edges or []),
         ends=ends,
         state=_headings(state),
         action=action,
@@ -86,11 +88,13 @@ def _headings(written: list[str] | None) -> list[str] | None:
     return [name.strip() for names in written for name in names.split(",")] if written else None
 
 
-def _bins(written: list[str]) -> Any:
-    parts = [wish.rpartition("=") for wish in written]
+def _bins(counts: list[str], edges: list[str]) -> Any:
+    parts = [wish.rpartition("=") for wish in counts + [f"{wish}," for wish in edges]]
     wishes = {column: options.given(bins=value)["bins"] for column, _, value in parts}
     if "" in wishes and len(parts) > 1:
-        raise InputError("Give --bins once for all columns, or as COLUMN=N for each.")
+        raise InputError(
+            "Give one --bins for all columns, or name the column in each, as in age=5."
+        )
     return wishes.get("", wishes or None)
 
 

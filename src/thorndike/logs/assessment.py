@@ -68,7 +68,7 @@ class Assessment:
 
     @property
     def value(self) -> float:
-        return float(np.clip(self._trusted[0].value, *self.model.limits()))
+        return float(np.clip(self._trusted[0].value, *self.model.limits))
 
     @cached_property
     def interval(self) -> Interval:
@@ -85,7 +85,7 @@ class Assessment:
 
     def _spanning(self, estimates: list[Estimate], least: float, most: float) -> Interval:
         """Their intervals as one, within what is possible after taking off `least` to `most`."""
-        low, high = self.model.limits()
+        low, high = self.model.limits
         lows, highs = zip(*(each.interval for each in estimates), strict=True)
         return tuple(np.clip([min(lows), max(highs)], low - most, high - least).tolist())
 

@@ -94,7 +94,9 @@ class Valuation:
         if self.fit.gamma < 1:
             return np.zeros(len(chain.reward), bool)
         loops = chain.classes != TRANSIENT
-        return np.asarray(loops & np.isin(chain.classes, chain.classes[loops & (chain.reward != 0)]))
+        return np.asarray(
+            loops & np.isin(chain.classes, chain.classes[loops & (chain.reward != 0)])
+        )
 
     @cached_property
     def chain(self) -> Chain:

@@ -83,8 +83,12 @@ class ModelEstimate:
         margin = max(abs(low), 1.0) * (high - low <= 1e-9 * abs(low))
         return float(low - margin), float(high + margin)
 
-    def limits(self, most_steps: float = np.inf) -> Interval:
+    @cached_property
+    def limits(self) -> Interval:
         """What any policy is worth at least and at most, if rewards stay in the logged range."""
+        return self._limits(np.inf)
+
+    def _limits(self, most_steps: float) -> Interval:
         log, gamma = self.log, self.whole.gamma
         steps = min(1 / (1 - gamma) if gamma < 1 else np.inf, most_steps)
         running, final = log.reward[~log.terminated], log.reward[log.terminated]
@@ -107,10 +111,10 @@ class ModelEstimate:
     def _bias(self) -> Interval:
         log, policy = self.log, self.policy
         unvisited = self.visits @ ~log.outcomes.has_actions
-        longest = log.lengths.max()
         is_brief = self.whole.gamma == 1 or log.terminated[log.last_row].all()
+        limits = self._limits(log.lengths.max()) if is_brief else self.limits
         below, above = unvisited * _apart(self.extremes, policy.unknown) + self.untried * _apart(
-            self.limits(longest if is_brief else np.inf), policy.unknown
+            limits, policy.unknown
         )
         if self.borrowed.any():
             usual = self.whole.logged.visits(self.start)[log.pair_state] * log.behaviour

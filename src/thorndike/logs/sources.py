@@ -39,15 +39,14 @@ def tabular(source: Any) -> Any:
         with Path(source).open("rb") as file:  # Given a name, pandas would also fetch a URL.
             if suffix == ".parquet":
                 return pd.read_parquet(file)
-            return pd.read_json(file, lines=True, encoding="utf-8-sig", **_AS_WRITTEN)
+            return pd.read_json(
+                file, lines=True, encoding="utf-8-sig", dtype=False, precise_float=True
+            )
     except (OSError, ValueError, TypeError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise InputError(
             f"Cannot read {source}: {cause}. Check the path, or export it again."
         ) from None
-
-
-_AS_WRITTEN = {"dtype": False, "convert_dates": False, "precise_float": True}
 
 
 def _is_dataset(source: Any) -> bool:

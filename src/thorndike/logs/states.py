@@ -52,7 +52,9 @@ def read_states(layout: Layout, bins: Any) -> States:
     for now, then in zip(columns, following, strict=True):
         filled = {then: np.where(is_blank, table.columns[now], table.columns[then])}
         both = replace(table, columns=table.columns | filled)
-        used[now], digits, labels = _read_column(both, now, then, wishes[now], _is_named(bins))
+        used[now], digits, labels = _read_column(
+            both, now, then, wishes[now], isinstance(bins, Mapping)
+        )
         kept, codes = np.unique(codes * len(labels) + digits, return_inverse=True)
         names = [(*names[k // len(labels)], labels[k % len(labels)]) for k in kept.tolist()]
     first, second = np.split(codes, 2)
@@ -67,21 +69,23 @@ def sorted_labels(table: Table, *columns: str) -> tuple[np.ndarray, list[Any]]:
     return np.argsort(order)[np.concatenate(codes)], [labels[k] for k in order]
 
 
-def _is_named(bins: Any) -> bool:
-    return isinstance(bins, Mapping)
-
-
 def _wishes(bins: Any, columns: list[str]) -> dict[str, Any]:
-    if not _is_named(bins):
-        return dict.fromkeys(columns, bins)
+    if not isinstance(bins, Mapping):
+        return dict.fromkeys(columns, bins if bins is None else _checked(bins))
     wishes, by_key = dict.fromkeys(columns), {key_of(name): name for name in columns}
     for name, wish in bins.items():
         if key_of(str(name)) not in by_key:
             raise InputError(
                 f"bins names {name!r}, but the state's columns are {', '.join(columns)}."
             )
-        wishes[by_key[key_of(str(name))]] = wish
+        wishes[by_key[key_of(str(name))]] = _checked(wish)
     return wishes
+
+
+def _checked(wish: Any) -> int | np.ndarray:
+    if np.ndim(wish) == 1 and len(wish):
+        return np.unique([number()("An edge of a bin", edge) for edge in wish])
+    return int(whole(2, _MOST_BINS)("bins", wish))
 
 
 def _read_column(
@@ -106,9 +110,9 @@ def not_a_number(table: Table, column: str, row: int) -> InputError:
 
 def _bins(numbers: np.ndarray, wish: Any) -> Bins | None:
     """None if there are no more values than bins."""
-    if np.ndim(wish) == 1 and len(wish):
-        return Bins(np.unique([number()("An edge of a bin", edge) for edge in wish]))
-    count, distinct = whole(2, _MOST_BINS)("bins", wish), np.unique(numbers)
+    if isinstance(wish, np.ndarray):
+        return Bins(wish)
+    count, distinct = wish, np.unique(numbers)
     if len(distinct) <= count:
         return None
     edges = np.quantile(numbers, np.arange(1, count) / count, method="higher")

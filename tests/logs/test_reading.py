@@ -1,0 +1,192 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import thorndike as td
+from thorndike.logs.reading import read_log
+
+FULL = """episode,state,action,reward,next_state,terminated
+1,well,wait,1,ill,false
+1,ill,treat,-2.5,gone,true
+2,ill,wait,0,ill,false
+2,ill,treat,-1,well,false
+3,ill,treat,3,gone,true
+"""
+EPISODES = [
+    [("well", "wait", 1, "ill"), ("ill", "treat", -2.5, None)],
+    [("ill", "wait", 0, "ill"), ("ill", "treat", -1, "well")],
+    [("ill", "treat", 3, None)],
+]
+
+
+def frame(text=FULL):
+    return pd.read_csv(io.StringIO(text))
+
+
+def episodes_of(source, bins=None, ends=None, **columns):
+    """Steps by name. The next state of one that terminates is None."""
+    log, _ = read_log(source, columns, bins, ends)
+    steps = [
+        (log.states[s], log.actions[a], r, None if over else log.states[n])
+        for s, a, r, n, over in zip(
+            log.state, log.action, log.reward, log.next_state, log.terminated, strict=True
+        )
+    ]
+    return [steps[first : last + 1] for first, last in zip(log.first_row, log.last_row)]  # noqa: B905
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_every_format_reads_alike(suffix, tmp_path):
+    path = tmp_path / f"log.{suffix}"
+    if suffix == "jsonl":
+        path.write_text("\n".join(map(json.dumps, frame().to_dict("records"))))
+    else:
+        getattr(frame(), "to_" + suffix.replace("xlsx", "excel"))(path, index=False)
+    assert episodes_of(path) == episodes_of(frame()) == EPISODES
+
+
+@pytest.mark.parametrize("dropped", ["episode", "terminated", ["episode", "terminated"]])
+def test_episodes_and_ends_follow_from_the_chain_of_states(dropped):
+    assert episodes_of(frame().drop(columns=dropped)) == EPISODES
+
+
+def test_next_states_follow_from_the_order():
+    read = episodes_of(frame().drop(columns="next_state"))
+    assert [read[0], read[2]] == [EPISODES[0], EPISODES[2]]
+    assert read[1][0] == EPISODES[1][0]
+    assert read[1][1] == ("ill", "treat", -1, "(not logged)")  # Cut off, and so not terminated.
+
+
+def test_a_cut_off_row_takes_the_next_state_of_its_like():
+    log = frame("episode,state,action,reward,terminated\n1,a,x,0,0\n1,b,x,1,1\n2,a,x,0,0")
+    assert episodes_of(log)[1] == [("a", "x", 0, "b")]
+
+
+def test_headings_match_in_any_case_or_by_mapping():
+    assert episodes_of(frame().rename(columns=lambda name: name.upper())) == EPISODES
+    names = {"episode": "Patient", "state": "step", "action": "Drug", "reward": "profit"}
+    renamed = frame().rename(columns=names | {"next_state": "Next step"}).assign(reward=99)
+    assert episodes_of(renamed, **names) == EPISODES
+
+
+@pytest.mark.parametrize("steps", [[0, 1, 9, 10, 0], [f"2024-01-0{d}" for d in (1, 2, 3, 9, 1)]])
+def test_a_step_column_orders_interleaved_rows(steps):
+    shuffled = frame().assign(when=steps).iloc[[1, 3, 0, 4, 2]]
+    assert episodes_of(shuffled, step="when") == EPISODES
+
+
+def test_a_last_row_may_hold_only_the_final_state():
+    log = "episode,state,action,reward,done\n1,a,x,1,0\n1,b,,,1\n2,a,x,2,0\n2,a,,,0"
+    expected = [[("a", "x", 1, None)], [("a", "x", 2, "a")]]
+    assert episodes_of(frame(log)) == episodes_of(frame(log).drop(columns="episode")) == expected
+
+
+def test_done_with_truncated_is_no_termination():
+    log = "state,action,reward,next_state,done,truncated\na,x,1,a,1,1\na,x,2,b,1,0"
+    assert episodes_of(frame(log)) == [[("a", "x", 1, "a")], [("a", "x", 2, None)]]
+
+
+def test_episodes_that_pile_up_at_a_length_are_cut_off():
+    lengths = [4] * 6 + [2, 3]
+    log = pd.DataFrame({"episode": np.repeat(range(8), lengths), "state": 0, "action": 0})
+    log["reward"] = 1
+
+    def terminated(**options):
+        return [episode[-1][-1] is None for episode in episodes_of(log, **options)]
+
+    assert terminated() == [False] * 6 + [True] * 2
+    assert all(terminated(ends="terminated")) and not any(terminated(ends="cut-off"))
+    assert len(terminated(ends="each-row")) == 29
+
+
+def test_states_span_columns_and_numbers_fall_in_bins():
+    log = pd.DataFrame({"Age": [20, 40, 64.9, 65], "sex": list("fmmf"), "action": 0, "reward": 0})
+
+    def states(bins):
+        return [e[0][0] for e in episodes_of(log, bins, "each-row", state=["age", "sex"])]
+
+    by_edges = ["under 40", "40 to 65", "40 to 65", "65 and over"]
+    assert states({"AGE": [65, 40]}) == list(zip(by_edges, "fmmf", strict=True))
+    assert [age for age, _ in states(2)] == ["under 64.9"] * 2 + ["64.9 and over"] * 2
+
+
+def test_a_mostly_zero_column_keeps_two_bins():
+    log = pd.DataFrame({"state": [0] * 20 + [1, 2, 3], "action": 0, "reward": 0})
+    assert {e[0][0] for e in episodes_of(log, 2, "each-row")} == {"under 1", "1 and over"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options", "complaint"),
+    [
+        ("-2.5", "lots", {}, "line 3: reward is 'lots'"),
+        ("-2.5", "", {}, "line 3: reward is missing"),
+        ("-2.5", "inf", {}, "line 3: reward is 'inf'"),
+        ("-2.5", "1e200", {}, "Scale the rewards"),
+        ("1,well,wait", "1,well,", {}, "line 2: action is missing"),
+        ("3,ill,treat", "3,ill,", {}, "line 6 has a reward but no action"),
+        ("1,well,", "1,,", {}, "line 2: state is missing"),
+        ("1,ill,false", "1,well,false", {}, "line 2 leads to 'well', but .* 'ill' on line 3"),
+        ("action", "drug", {}, "no column 'action'.*--action"),
+        ("true", "maybe", {}, "line 3: terminated is 'maybe'"),
+        ("true", "false", {"gamma": 1}, "gamma below 1"),
+        ("", "", {"action": "acton"}, "no column 'acton'"),
+        ("", "", {"acton": "action"}, "Did you mean 'action'"),
+        ("", "", {"step": "next_state"}, "line 2: next_state is 'ill'"),
+        ("", "", {"bins": {"state": 3}}, "line 2: state is 'well'"),
+        ("", "", {"bins": {"age": 3}}, "bins names 'age'"),
+        ("", "", {"bins": 1}, "bins must be"),
+        ("", "", {"ends": "cut-off"}, "says which episodes terminate"),
+        ("", "", {"method": "best"}, "method must be"),
+        ("", "", {"method": "q-learning", "evaluate": "random"}, "Drop method"),
+        ("episode", "probability", {}, "line 4: probability is '2'"),
+        ("episode", "cost", {}, "both a reward and a cost"),
+    ],
+)
+def test_bad_input_names_the_place(old, new, options, complaint, write):
+    with pytest.raises(td.InputError, match=complaint):
+        td.improve(write(FULL.replace(old, new)), **options)
+
+
+def test_unreadable_sources_are_refused(write):
+    for source in write("{", "log.jsonl"), write("x", "log.parquet"), "absent.parquet", 7:
+        with pytest.raises(td.InputError):
+            td.improve(source)
+    with pytest.raises(td.InputError, match="how its rows follow"):
+        td.improve(frame()[["state", "action", "reward"]])
+
+
+def test_the_log_of_a_training_run_reads_back(tmp_path):
+    run = td.train("FrozenLake-v1", td.QLearning(), episodes=300, log=tmp_path / "log.csv")
+    log, _ = read_log(tmp_path / "log.csv", {})
+    assert (log.episodes, len(log.state)) == (300, run.steps)
+    assert log.by_episode(log.reward).tolist() == run.returns.tolist()
+    assert log.probability[0] == 0.25
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_minari_datasets(tmp_path, monkeypatch):
+    minari = pytest.importorskip("minari")
+    from gymnasium.spaces import Discrete, Tuple
+    from minari.data_collector import EpisodeBuffer
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    buffers = [
+        EpisodeBuffer(
+            observations=([0, 1, 2], [1, 1, 0]),
+            actions=[1, 0],
+            rewards=[0.5, 2.0],
+            terminations=[False, ends],
+            truncations=[False, not ends],
+        )
+        for ends in (True, False)
+    ]
+    spaces = {"observation_space": Tuple([Discrete(3)] * 2), "action_space": Discrete(2)}
+    dataset = minari.create_dataset_from_buffers("tiny/log-v0", buffers, **spaces)
+    first = ((0, 1), 1, 0.5, (1, 1))
+    expected = [[first, ((1, 1), 0, 2, None)], [first, ((1, 1), 0, 2, (2, 0))]]
+    assert episodes_of(dataset) == episodes_of("minari:tiny/log-v0") == expected
+    with pytest.raises(td.InputError, match="no local Minari dataset"):
+        td.improve("minari:tiny/other-v0")
