@@ -26,6 +26,8 @@ def lasting(train, steps):
 def measure(problem, name):
     """Nanoseconds a step, that over Q-learning's, and the speed-up over NumPy."""
     model, agent = problem.model, AGENTS[name]()
+    if isinstance(agent, (td.TD, td.NStepTD, td.TDLambda, td.TDC)):
+        agent = AGENTS[name](alpha=0.1)  # As Q-learning and the plain versions have it.
     sizes = len(model.states), len(model.actions)
 
     def ours(steps, agent=agent):

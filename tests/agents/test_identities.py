@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from support.by_hand import Lesson
@@ -26,9 +27,9 @@ def experience(lesson, steps=400):
         state, action = reached, lesson.start(reached) if chosen < 0 else chosen
 
 
-def learned(agent):
+def learned(agent, steps=400):
     lesson = Lesson(agent, states=STATES, actions=ACTIONS)
-    list(experience(lesson))
+    list(experience(lesson, steps))
     assert lesson.table.any()
     return lesson.table
 
@@ -57,6 +58,44 @@ def learned(agent):
 )
 def test_identity(agent, same):
     np.testing.assert_allclose(learned(agent), learned(same), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [
+        *(td.Sarsa, td.ExpectedSarsa, td.DoubleQ, td.DifferentialSarsa, td.NStepSarsa),
+        *(td.TreeBackup, td.SarsaLambda, td.QLambda, td.TrueOnlineSarsa, td.MonteCarlo),
+        *(td.OffPolicyMonteCarlo, td.Reinforce, td.ActorCritic, td.TD, td.NStepTD, td.TDLambda),
+        *(td.MonteCarloPrediction, td.LSTD, td.TDC),
+    ],
+)
+def test_one_hot_features_equal_the_table(agent, monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    options = {} if agent is td.LSTD else {"alpha": 0.1}
+    with_features = learned(agent(values=td.Features(np.eye(STATES)), **options), steps=150)
+    np.testing.assert_allclose(with_features, learned(agent(**options), steps=150), atol=1e-12)
+
+
+def test_true_online_sarsa_is_the_online_lambda_return(monkeypatch):
+    """Which, after every step, learns the whole episode so far again from the first weights."""
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    random, alpha, gamma, lambda_ = np.random.default_rng(0), 0.3, 0.9, 0.7
+    features, rewards = random.normal(size=(8, 3)) / 2, random.normal(size=7)
+    weights = [np.zeros(3)]
+    for horizon in range(1, 8):
+        redone = weights[0]
+        for time in range(horizon):
+            target = weights[horizon - 1] @ features[horizon]
+            for later in range(horizon - 1, time - 1, -1):
+                estimate = weights[later] @ features[later + 1]
+                target = rewards[later] + gamma * ((1 - lambda_) * estimate + lambda_ * target)
+            redone = redone + alpha * (target - redone @ features[time]) * features[time]
+        weights.append(redone)
+    values = td.Features(features, rescale=False)
+    agent = td.TrueOnlineSarsa(alpha=alpha, gamma=gamma, lambda_=lambda_, values=values)
+    lesson = Lesson(agent, states=8, actions=1)
+    lesson.episode(*((time, 0, rewards[time], time + 1) for time in range(7)))
+    np.testing.assert_allclose(lesson.learner.values.cells, weights[-1])
 
 
 @pytest.fixture

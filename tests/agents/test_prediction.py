@@ -1,5 +1,6 @@
 """Each predictor's update, worked out by hand, and the ways to give a policy."""
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +85,30 @@ def test_tdc():
     assert values == [1 + 0.5 * 4 + 0.5 * 2, 6 - 0.5 * 0.5 * 1, 8]
 
 
+@pytest.mark.parametrize(
+    ("kind", "options", "is_stable"),
+    [
+        (td.TD, {"alpha": 0.1}, False),
+        (td.TDC, {"alpha": 0.1, "beta": 0.3}, True),
+        (td.LSTD, {}, True),
+    ],
+)
+def test_off_policy_with_shared_weights(kind, options, is_stable):
+    """Sutton and Barto, section 11.2: values w and 2w, and only the step between them counts."""
+    values = td.Features([[1], [2], [0]], weights=[1], rescale=False)
+    lesson = Lesson(kind(values=values, **ALWAYS_0, **options))
+    for _ in range(100):
+        lesson.episode((0, 0, 0, 1), (1, 1, 0, 2, True))
+    weight = abs(lesson.learner.values.cells[0])
+    assert weight < 1e-3 if is_stable else weight > 1e3
+
+
+@pytest.mark.parametrize("kind", [td.LSTD, td.TDC])
+def test_linear_methods_refuse_a_network(kind):
+    with pytest.raises(td.InputError, match="needs linear values"):
+        kind(values=td.Network())
+
+
 def test_the_default_step_size_falls_with_visits_to_the_state_whatever_the_action():
     values = taught(td.TD(), (0, 1, 0, 2, True), (0, 0, 1, 2, True))
     assert values == approx([2**-0.6, 6, 8])
@@ -125,3 +150,13 @@ def test_bad_policies_are_refused(options, message):
 def test_vectors_take_only_the_random_policy():
     with pytest.raises(td.InputError, match="policy='random'"):
         td.Stepper(td.TD(policy=lambda _: 0), td.Box(np.zeros(1), np.ones(1)), 2)
+
+
+@pytest.mark.parametrize("kind", [td.NStepTD, td.MonteCarloPrediction, td.LSTD])
+def test_vectors_are_valued_and_saved(kind, monkeypatch, tmp_path):
+    """Every step costs 1 and no random episode arrives, so all states are worth -2."""
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    options = {} if kind is td.LSTD else {"alpha": 0.1}
+    agent = kind(gamma=0.5, values=td.Aggregation(1), **options)
+    td.train("MountainCar-v0", agent, steps=400).save(tmp_path / "car.run")
+    assert td.load(tmp_path / "car.run").values[-0.5, 0] == approx(-2, abs=0.3)

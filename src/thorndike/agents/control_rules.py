@@ -10,10 +10,7 @@ from thorndike.engine.random import Random
 from thorndike.values.contract import Values
 
 
-@part
-class SarsaRule(NamedTuple):
-    """Learns the values of the policy that it follows (Rummery and Niranjan, 1994)."""
-
+class _Rule(NamedTuple):
     estimator: Estimator
     chooser: Chooser
     gamma: float
@@ -24,6 +21,11 @@ class SarsaRule(NamedTuple):
 
     def act(self, state: State, random: Random) -> int:
         return self.chooser.choose(self.estimator.values.at(state), random)
+
+
+@part
+class SarsaRule(_Rule):
+    """Learns the values of the policy that it follows (Rummery and Niranjan, 1994)."""
 
     def learn(self, step: Step, random: Random) -> int:
         next_action, next_value = self.look_ahead(step, random)
@@ -40,19 +42,8 @@ class SarsaRule(NamedTuple):
 
 
 @part
-class WatkinsRule(NamedTuple):
+class WatkinsRule(_Rule):
     """Learns the values of the greedy policy, so a return stops where it explores."""
-
-    estimator: Estimator
-    chooser: Chooser
-    gamma: float
-
-    @property
-    def values(self) -> Values:
-        return self.estimator.values
-
-    def act(self, state: State, random: Random) -> int:
-        return self.chooser.choose(self.estimator.values.at(state), random)
 
     def learn(self, step: Step, random: Random) -> int:
         choices = self.estimator.values.at(step.next_state)

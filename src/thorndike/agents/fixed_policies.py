@@ -91,6 +91,8 @@ class _Offers(NamedTuple):
 def policy_chances(rule: Any, spaces: Spaces) -> np.ndarray:
     """States by actions. A state in which nothing is ever chosen has only zeros."""
     if isinstance(spaces.states, Box):
+        if rule == "random":
+            return np.empty((0, spaces.num_actions))
         raise InputError(
             "This problem's states are vectors of numbers, so a policy cannot list them. Use "
             "policy='random', or bin the observations."

@@ -19,6 +19,7 @@ from thorndike.engine.settings import number, one_of, option, optional
 from thorndike.engine.tree import rebuilt
 from thorndike.errors import InputError
 from thorndike.values.contract import Values
+from thorndike.values.network import Network
 
 MOST_WEIGHTS = 5000
 
@@ -91,7 +92,17 @@ class Corrected(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LSTD(PredictionAgent):
+class LinearPredictionAgent(PredictionAgent):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.values, Network):
+            raise InputError(
+                f"{type(self).__name__} needs linear values. With a network, use TD or TDLambda."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LSTD(LinearPredictionAgent):
     """Value a policy's states by least squares, with no step size."""
 
     name = "lstd"
@@ -112,7 +123,7 @@ class LSTD(PredictionAgent):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TDC(PredictionAgent):
+class TDC(LinearPredictionAgent):
     """Value a policy's states by TD with a correction that keeps it stable off-policy."""
 
     name = "tdc"
@@ -122,6 +133,7 @@ class TDC(PredictionAgent):
     )
 
     def build_estimator(self, setup: Setup) -> Estimator:
-        second = replace(self, alpha=self.beta or self.alpha, initial=0.0)
-        values, errors = self.build_state_values(setup), second.build_state_values(setup)
-        return Corrected(values, self.build_alpha(setup), errors, second.build_alpha(setup))
+        values, errors = self.build_state_values(setup), self.build_state_values(setup)
+        errors.cells[:] = 0.0
+        beta = replace(self, alpha=self.beta or self.alpha).build_alpha(setup)
+        return Corrected(values, self.build_alpha(setup), errors, beta)

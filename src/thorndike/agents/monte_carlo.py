@@ -83,7 +83,7 @@ class OffPolicyRule(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MonteCarlo(ReturnsAgent, ValueAgent):  # type: ignore[misc]
+class MonteCarlo(ReturnsAgent, ValueAgent):
     """Value each action by the returns that followed it."""
 
     name = "monte-carlo"
@@ -104,7 +104,7 @@ class MonteCarlo(ReturnsAgent, ValueAgent):  # type: ignore[misc]
 
 
 @dataclass(frozen=True, kw_only=True)
-class OffPolicyMonteCarlo(ReturnsAgent, ValueAgent):  # type: ignore[misc]
+class OffPolicyMonteCarlo(ReturnsAgent, ValueAgent):
     """Value the greedy policy from the returns of an exploring one, by importance sampling."""
 
     name = "off-policy-monte-carlo"

@@ -21,11 +21,11 @@ class Traces(NamedTuple):
     amounts: np.ndarray  # By cell. Zero unless the cell is active.
     is_active: np.ndarray  # By cell.
     active: np.ndarray  # The first `size()` are the active cells.
-    count: np.ndarray
+    used: np.ndarray
     floor: np.ndarray
 
     def size(self) -> int:
-        return int(self.count[0])
+        return int(self.used[0])
 
     def cell(self, entry: int) -> int:
         return int(np.int64(self.active[uint64(entry)]))
@@ -64,12 +64,12 @@ class Traces(NamedTuple):
                 kept += 1
             else:
                 self.amounts[cell], self.is_active[cell] = 0.0, False
-        self.count[0] = kept
+        self.used[0] = kept
 
     def clear(self) -> None:
         for cell in self.active[: self.size()]:
             self.amounts[cell], self.is_active[cell] = 0.0, False
-        self.count[0] = 0
+        self.used[0] = 0
 
     def begin(self, state: State) -> None:
         self.clear()
@@ -81,7 +81,7 @@ class Traces(NamedTuple):
             if not self.is_active[cell]:
                 self.is_active[cell], self.active[uint64(count)] = True, cell
                 count += 1
-        self.count[0], self.floor[0] = count, NEGLIGIBLE * abs(step_size)
+        self.used[0], self.floor[0] = count, NEGLIGIBLE * abs(step_size)
 
 
 def new_traces(values: Values) -> Traces:
