@@ -7,6 +7,11 @@ import pytest
 from thorndike.cli.main import main
 
 
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def command(capsys, monkeypatch, tmp_path):
     """Runs the command in this process, in an empty folder."""

@@ -96,11 +96,11 @@ class StepAgent(Agent):
     )
 
     def build_values(self, setup: Setup) -> Values:
-        return new_values(self.values, setup.spaces, self.initial, setup.generator)
+        return new_values(self.values, setup.spaces, self.initial, setup.generator, self.gamma)
 
     def build_state_values(self, setup: Setup) -> Values:
         single = dataclasses.replace(setup.spaces, actions=Names(range(1)), legal=every_action(1))
-        return new_values(self.values, single, self.initial, setup.generator)
+        return new_values(self.values, single, self.initial, setup.generator, self.gamma)
 
     def build_alpha(self, setup: Setup) -> Rate:
         return build_rate(self.alpha, setup.spaces)

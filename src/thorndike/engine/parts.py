@@ -7,22 +7,14 @@ from typing import Any, TypeVar, cast
 
 from numba import types
 from numba.core.cgutils import unpack_tuple
-from numba.core.registry import cpu_target
-from numba.extending import (
-    intrinsic,
-    models,
-    overload_method,
-    register_jitable,
-    register_model,
-    typeof_impl,
-)
+from numba.extending import models, typeof_impl
 
+from thorndike.engine.targets import INLINE as INLINE
+from thorndike.engine.targets import choosing, function_type, teach
 from thorndike.errors import InputError
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
-
-INLINE = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
 
 
 class PartClass(type):
@@ -48,8 +40,20 @@ def part(cls: type[T]) -> type[T]:
 
 def inline(function: F) -> F:
     """Make a plain function callable from the methods of parts."""
-    options = {**INLINE, "boundscheck": not is_ours(function)}
-    return cast(F, register_jitable(**options)(function))
+
+    def lesson(module: Any, options: dict[str, Any]) -> None:
+        module.overload(function, jit_options=_checked(function, options), strict=False)(
+            choosing(function)
+        )
+
+    teach(lesson)
+    return function
+
+
+def _checked(definition: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """On the CPU, users' code gets bounds checks, and the full compiler, which `print` needs."""
+    is_checked = "pipeline_class" in options and not is_ours(definition)
+    return {**INLINE, "boundscheck": True} if is_checked else options
 
 
 def is_ours(definition: Any) -> bool:
@@ -76,15 +80,16 @@ class PartType(types.NamedTuple):  # type: ignore[misc]
 @functools.cache
 def _numba_class(cls: type) -> type:
     numba_class = type(f"{cls.__name__}Type", (PartType,), {})
-    register_model(numba_class)(models.TupleModel)
-    options = {**INLINE, "boundscheck": not is_ours(cls)}
-    for name, method in methods_of(cls):
-        overload_method(numba_class, name, strict=False, jit_options=options)(_choosing(method))
+
+    def lesson(module: Any, options: dict[str, Any]) -> None:
+        module.register_model(numba_class)(models.TupleModel)
+        for name, method in methods_of(cls):
+            module.overload_method(
+                numba_class, name, strict=False, jit_options=_checked(cls, options)
+            )(choosing(method))
+
+    teach(lesson)
     return numba_class
-
-
-def _choosing(method: Callable[..., Any]) -> Callable[..., Any]:
-    return functools.wraps(method)(lambda *_, **__: method)
 
 
 def _numba_type(cls: type, fields: Any) -> Any:
@@ -103,25 +108,24 @@ def _type_of_part(value: Any, context: Any) -> Any:
 
 
 @functools.cache
-def _constructor(cls: Any) -> Any:
+def _constructor_type(module: Any, cls: Any) -> Any:
     def construct(_: Any, *fields: Any) -> Any:
         kind = _numba_type(cls, fields)
 
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
             built = context.make_tuple(builder, kind, unpack_tuple(builder, arguments[0]))
-            context.nrt.incref(builder, kind, built)
+            if context.enable_nrt:
+                context.nrt.incref(builder, kind, built)
             return built
 
         return kind(types.StarArgTuple.from_types(kind.types)), generate
 
-    return intrinsic(construct)
-
-
-def _type_of_part_class(cls: type, _: Any) -> Any:
-    constructor = _constructor(cls)
-    cpu_target.typing_context.refresh()
-    return cpu_target.typing_context.resolve_value_type(constructor)
+    return function_type(module, module.intrinsic(construct))
 
 
 typeof_impl.register(Part, _type_of_part)
-typeof_impl.register(PartClass, _type_of_part_class)
+teach(
+    lambda module, _: module.typeof_impl.register(
+        PartClass, lambda cls, _: _constructor_type(module, cls)
+    )
+)

@@ -6,10 +6,10 @@ import numba
 import numpy as np
 from numba import types
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
 from thorndike.engine.compile import kernel, type_of
-from thorndike.engine.parts import INLINE
+from thorndike.engine.targets import primitive
 from thorndike.engine.tree import without_counts
 
 
@@ -25,8 +25,8 @@ class Pinned:
         if not numba.config.DISABLE_JIT:
             self.kind, context = type_of(root), cpu_target.target_context
             size = context.get_abi_sizeof(context.get_value_type(self.kind))
-            self._memory = np.zeros(size // 8 + 1, np.int64)
-            self.address = self._memory.ctypes.data
+            self.memory = np.zeros(size // 8 + 1, np.int64)
+            self.address = self.memory.ctypes.data
             _pin(root, self.address)
 
 
@@ -52,10 +52,8 @@ def _type_store(_: Any, root: Any, address: Any) -> Any:
     return types.none(root, address), generate
 
 
-_load, _store = intrinsic(_type_load), intrinsic(_type_store)
-overload(unpin, jit_options=INLINE, strict=False)(
-    lambda address, kind, shift: lambda address, kind, shift: _load(address, kind, shift)
-)
+primitive(unpin, _type_load, lambda call: lambda address, kind, shift: call(address, kind, shift))
+_store = intrinsic(_type_store)
 
 
 @kernel

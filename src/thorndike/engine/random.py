@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
 from numpy import uint64
 
-from thorndike.engine.parts import INLINE, inline, part
+from thorndike.engine.parts import inline, part
+from thorndike.engine.targets import primitive
 
 
 def _product(left: uint64, right: uint64) -> tuple[uint64, uint64]:
@@ -29,8 +29,7 @@ def _type_product(_: Any, left: Any, right: Any) -> Any:
     return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
 
 
-_multiply = intrinsic(_type_product)
-overload(_product, jit_options=INLINE, strict=False)(lambda a, b: lambda a, b: _multiply(a, b))
+primitive(_product, _type_product, lambda call: lambda left, right: call(left, right))
 
 
 @inline

@@ -6,9 +6,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import types
 from numba.core.cgutils import false_bit, pointer_add, unpack_tuple
-from numba.extending import intrinsic, overload
 
-from thorndike.engine.parts import INLINE, Part, PartType
+from thorndike.engine.parts import Part, PartType
+from thorndike.engine.targets import primitive
 from thorndike.errors import InputError
 
 T = TypeVar("T")
@@ -132,12 +132,9 @@ def _type_notify(typing: Any, root: Any, hook: Any, arguments: Any) -> Any:
     return types.boolean(root, hook, arguments), generate
 
 
-def _overload_notify(root: Any, hook: Any, arguments: Any) -> Any:
-    return lambda root, hook, arguments: _notify(root, hook, arguments)
-
-
-_notify = intrinsic(prefer_literal=True)(_type_notify)
-overload(notify, jit_options=INLINE, prefer_literal=True, strict=False)(_overload_notify)
+primitive(
+    notify, _type_notify, lambda call: lambda root, hook, arguments: call(root, hook, arguments)
+)
 
 
 def borrow(root: T) -> T:
@@ -157,7 +154,8 @@ def without_counts(context: Any, builder: Any, root: Any, value: Any, shift: Any
             if shift is not None and kind.mutable:
                 array.data = pointer_add(builder, array.data, shift)
             value = builder.insert_value(value, array._getvalue(), path)
-    context.nrt.incref(builder, root, value)  # Other counted fields are returned owned.
+    if context.enable_nrt:
+        context.nrt.incref(builder, root, value)  # Other counted fields are returned owned.
     return value
 
 
@@ -167,5 +165,4 @@ def _type_borrow(_: Any, root: Any) -> Any:
     )
 
 
-_borrow = intrinsic(_type_borrow)
-overload(borrow, jit_options=INLINE, strict=False)(lambda root: lambda root: _borrow(root))
+primitive(borrow, _type_borrow, lambda call: lambda root: call(root))

@@ -48,6 +48,7 @@ class Runs:
         return np.asarray(np.isnan(self.batch.readings[:, -1, STEPS]))
 
     @cached_property
+    @np.errstate(invalid="ignore")  # Values may be infinite.
     def curves(self) -> dict[str, np.ndarray]:
         """Runs by readings. `return` and `length` are means since the reading before."""
         readings, cell = self.batch.readings, self.setting.cell
@@ -65,6 +66,7 @@ class Runs:
         }
 
     @cached_property
+    @np.errstate(invalid="ignore")  # Values may be infinite.
     def scores(self) -> dict[str, np.ndarray]:
         """A number for each run. All are NaN for a run that diverged."""
         readings, cell = self.batch.readings, self.setting.cell

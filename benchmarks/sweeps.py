@@ -1,0 +1,103 @@
+"""Q-learning sweeps through `td.compare`, against scalar C and against JAX on the same cores."""
+
+import os
+
+import numpy as np
+
+import thorndike as td
+from benchmarks import baselines
+from benchmarks.baselines import ALPHA, EPSILON, GAMMA
+from benchmarks.solving import peak_megabytes
+from benchmarks.timing import fastest, header, row
+
+RUNS, STEPS, CORES = 24, 10**7, os.cpu_count()
+
+
+def jax_sweep(name, runs, steps):
+    """`scan` over steps of a `vmap` over runs, with a device for each core."""
+    os.environ.setdefault("XLA_FLAGS", f"--xla_force_host_platform_device_count={CORES}")
+    import jax
+    import jax.numpy as jnp
+
+    table, starts, limit = baselines.outcome_table(name)
+    cumulative, reward, next_state, ended = (
+        jnp.asarray(table[field]) for field in table.dtype.names
+    )
+    starts, (states, actions, _) = jnp.asarray(starts), table.shape
+
+    def step(carry, draws):
+        q, state, age = carry
+        explores, pick, slip, restart = draws
+        candidates = jnp.cumsum((q[state] == q[state].max()) | (explores < EPSILON))
+        action = jnp.argmax(candidates > pick * candidates[-1])
+        outcome = state, action, (slip >= cumulative[state, action, :-1]).sum()
+        target = reward[outcome] + GAMMA * (1 - ended[outcome]) * q[next_state[outcome]].max()
+        q = q.at[state, action].add(ALPHA * (target - q[state, action]))
+        is_over = (ended[outcome] > 0) | (age + 1 >= limit)
+        first = starts[(restart * len(starts)).astype(int)]
+        return q, jnp.where(is_over, first, next_state[outcome]), jnp.where(is_over, 0, age + 1)
+
+    def many(key):
+        count = runs // jax.local_device_count()
+
+        def block(carry, key):
+            draws = jax.random.uniform(key, (100, count, 4))
+            return jax.lax.scan(
+                lambda carry, some: (jax.vmap(step)(carry, some), None), carry, draws
+            )
+
+        start = (
+            jnp.zeros((count, states, actions)),
+            jnp.full(count, starts[0]),
+            jnp.zeros(count, int),
+        )
+        return jax.lax.scan(block, start, jax.random.split(key, steps // 100))[0][0]
+
+    sweep, keys = jax.pmap(many), jax.random.split(jax.random.key(0), jax.local_device_count())
+    assert np.asarray(sweep(keys)).any()
+    return lambda: sweep(keys).block_until_ready()
+
+
+def race(name):
+    def ours(workers):
+        return lambda: (
+            td.compare(name, td.QLearning(), seeds=RUNS, steps=STEPS, workers=workers).table
+        )
+
+    in_c, total = baselines.c_on_table(name), RUNS * STEPS
+    ours(CORES)()
+    c, one, every = fastest(
+        lambda: [in_c(STEPS, seed) for seed in range(RUNS // 4)], ours(1), ours(CORES)
+    )
+    in_jax = min(
+        fastest(jax_sweep(name, runs, 2**23 // runs // 100 * 100))[0]
+        / (2**23 // runs // 100 * 100 * runs)
+        for runs in (CORES, 16, 128, 1024)
+    )
+    speeds = (total / seconds / 1e6 for seconds in (4 * c, one, every, in_jax * total))
+    row(name, *speeds, 4 * c / one, one / every, in_jax * total / every)
+
+
+def main():
+    header(
+        "Million steps a second",
+        "C",
+        "One core",
+        f"{CORES} cores",
+        "JAX, best batch",
+        "One core / C",
+        "All cores / one",
+        "All cores / JAX",
+    )
+    for name in ("FrozenLake8x8-v1", "Taxi-v4"):
+        race(name)
+    header("Measure", "Result")
+    (tiny,) = fastest(
+        lambda: td.compare("bandit", td.EpsilonBandit(), seeds=2000, steps=1000).table, repeats=5
+    )
+    row("2,000 bandit runs of 1,000 steps", f"{tiny:.3f} s")
+    code = (
+        "import thorndike as td; r = td.compare('Taxi-v4', td.QLearning(), seeds=10**5, "
+        "steps=1000); r.table, r.summary"
+    )
+    row("100,000 runs on Taxi", f"{peak_megabytes(code)} MB at the peak")

@@ -1,0 +1,60 @@
+"""What the engine teaches Numba, kept so that a GPU's compiler can be taught the same."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from numba import extending
+from numba.core.registry import cpu_target
+
+from thorndike.engine.link_only import LinkOnlyCompiler
+
+INLINE = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
+
+Lesson = Callable[[Any, dict[str, Any]], Any]
+"""Takes a compiler's `extending` module, and its options for inlined functions."""
+
+_lessons: list[Lesson] = []
+_targets: list[tuple[Any, dict[str, Any]]] = [
+    (extending, {**INLINE, "pipeline_class": LinkOnlyCompiler})
+]
+_contexts: dict[Any, Any] = {extending: cpu_target}
+
+
+def teach(lesson: Lesson) -> None:
+    _lessons.append(lesson)
+    for target in _targets:
+        lesson(*target)
+
+
+def add_target(module: Any, target: Any, options: dict[str, Any]) -> None:
+    _targets.append((module, options))
+    _contexts[module] = target
+    for lesson in list(_lessons):
+        lesson(module, options)
+
+
+def primitive(
+    function: Callable[..., Any], typer: Callable[..., Any], calling: Callable[[Any], Any]
+) -> None:
+    """In compiled code, let `typer` emit `function`. `calling(f)` is a lambda that just calls f."""
+
+    def lesson(module: Any, options: dict[str, Any]) -> None:
+        body = calling(module.intrinsic(typer))
+        module.overload(function, jit_options=options, prefer_literal=True, strict=False)(
+            choosing(body)
+        )
+
+    teach(lesson)
+
+
+def choosing(body: Callable[..., Any]) -> Callable[..., Any]:
+    """An overload that answers `body` for all types."""
+    return functools.wraps(body)(lambda *_, **__: body)
+
+
+def function_type(module: Any, function: Any) -> Any:
+    """The type of a function that was defined in the midst of compiling."""
+    context = _contexts[module].typing_context
+    context.refresh()
+    return context.resolve_value_type(function)

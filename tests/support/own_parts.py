@@ -1,0 +1,44 @@
+"""A user's own world and learner.
+
+They are made in a function, so that only cloudpickle can send them.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import thorndike as td
+
+
+def own_world(prize=1.0):
+    @td.part
+    class Coin(NamedTuple):
+        num_states: int = 1
+        num_actions: int = 2
+
+        def reset(self, random):
+            return 0
+
+        def step(self, state, action, random):
+            return 0, prize * (random.uniform() < 0.3 + 0.4 * action), True
+
+    return Coin()
+
+
+def own_agent():
+    @td.part
+    class Averaging(NamedTuple):
+        values: Any
+        chooser: Any
+
+        def act(self, state, random):
+            return self.chooser.choose(self.values.at(state), random)
+
+        def learn(self, step, random):
+            self.values.move_toward(step.state, step.action, step.reward, 0.05)
+
+    @dataclass(frozen=True)
+    class Averager(td.ValueAgent):
+        def build(self, setup):
+            return Averaging(self.build_values(setup), self.build_chooser(setup))
+
+    return Averager()

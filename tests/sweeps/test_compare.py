@@ -1,0 +1,191 @@
+import re
+import tracemalloc
+
+import gymnasium as gym
+import numpy as np
+import pandas as pd
+import pytest
+from support.models import loop
+
+import thorndike as td
+from thorndike.sweeps import batches
+
+LAKE = "FrozenLake-v1"
+
+
+@pytest.mark.parametrize(
+    ("problem", "agent", "budget"),
+    [
+        (LAKE, td.QLearning(), {"steps": 5000}),
+        (LAKE, td.QLearning(), {"episodes": 300}),
+        (LAKE, td.QLearning(initial="random"), {"steps": 5000}),
+        (LAKE, td.DynaQ(), {"steps": 2000}),
+        ("cliff", td.QLearning(gamma=1), {"steps": 300}),
+        ("bandit", td.EpsilonBandit(), {"steps": 200}),
+        (
+            gym.make("Taxi-v4", fickle_passenger=True, max_episode_steps=5),
+            td.QLearning(),
+            {"steps": 300},
+        ),
+    ],
+)
+def test_each_row_is_the_run_that_train_gives(problem, agent, budget):
+    table = td.compare(problem, agent, seeds=5, seed=3, **budget).table
+    assert table.seed.tolist() == [3, 4, 5, 6, 7]
+    for row in table.itertuples():
+        run = td.train(problem, agent, seed=row.seed, **budget)
+        assert (row.steps, row.episodes) == (run.steps, run.episodes)
+        assert getattr(row, "start_value", None) == run.start_value
+        assert row.mean_return == pytest.approx(
+            run.returns.mean() if run.episodes else np.nan, nan_ok=True
+        )
+        assert {name: getattr(row, name) for name in run.measures} == run.measures
+        if hasattr(row, "greedy_return"):
+            assert row.greedy_return == run.greedy_returns().mean()
+
+
+def test_workers_batches_and_order_change_nothing(monkeypatch):
+    def table(**options):
+        found = td.compare(LAKE, td.QLearning(), seeds=9, steps=3000, **options).curves
+        return found.sort_values(["alpha", "seed", "steps"], ignore_index=True)
+
+    usual = table(alpha=[0.1, 0.5], workers=1)
+    monkeypatch.setattr(batches, "_BATCH_SECONDS", 0)
+    pd.testing.assert_frame_equal(usual, table(alpha=[0.5, 0.1], workers=3))
+
+
+def test_neighbouring_seeds_are_independent():
+    totals = td.compare("bandit", td.EpsilonBandit(), seeds=4000, steps=3).table.total_reward
+    assert [totals.autocorr(lag) for lag in (1, 2, 4)] == pytest.approx([0, 0, 0], abs=0.05)
+
+
+def test_answers_and_the_winner_on_fresh_seeds():
+    result = td.compare(
+        [LAKE, "cliff"], ["q-learning"], alpha=[0.0001, 0.1], epsilon=0.5, steps=60_000, seeds=12
+    )
+    assert len(result.table) == 48 and result.best[LAKE] == td.QLearning(alpha=0.1, epsilon=0.5)
+    best, other = result.summary[result.summary.problem == "cliff"].itertuples()
+    assert (
+        best.gap < 1e-9
+        and best.reached_95 == 1
+        and not other.within_noise
+        and other.best_beats_it == 1
+    )
+    first = result.summary.iloc[0]
+    fresh = td.compare(LAKE, result.best[LAKE], steps=60_000, seeds=12, seed=12).table.start_value
+    assert first.fresh_mean == pytest.approx(fresh.mean()) and first.fresh_mean != first["mean"]
+    row = result.table[(result.table.problem == "cliff") & (result.table.alpha == 0.1)].iloc[0]
+    again = td.train("cliff", result.best["cliff"], steps=int(row.steps_to_95), seed=row.seed)
+    assert again.shares[-1] >= 0.95 and row.steps_to_95 < 60_000
+
+
+def test_options_go_only_to_agents_that_have_them():
+    table = td.compare(
+        LAKE, ["q-learning", "dyna-q"], planning_steps=[1, 2], steps=10, seeds=1
+    ).table
+    assert table.agent.tolist() == [
+        "q-learning",
+        "dyna-q planning_steps=1",
+        "dyna-q planning_steps=2",
+    ]
+
+
+def test_different_gammas_are_ranked_by_what_they_earn():
+    summary = td.compare(
+        LAKE, td.QLearning(epsilon=0.5), gamma=[0, 0.99], steps=50_000, seeds=4
+    ).summary
+    assert summary.gamma.tolist() == [0.99, 0] and set(summary.score) == {"greedy_return"}
+
+
+def test_a_diverging_run_is_a_marked_row():
+    agents = [td.QLearning(alpha=1, gamma=0.99), td.QLearning(alpha=1e-9, gamma=0.99)]
+    result = td.compare(
+        loop(reward=1e307), agents, steps=100, seeds=2, time_limit=3, by="final_return"
+    )
+    assert result.table.status.tolist() == ["diverged"] * 2 + ["ok"] * 2
+    assert result.summary.failed.tolist() == [0, 2]
+
+
+def page_of(result, tmp_path):
+    td.report(result, tmp_path / "page.html")
+    return (tmp_path / "page.html").read_text()
+
+
+def test_the_report_admits_noise_and_failure(tmp_path):
+    result = td.compare(
+        LAKE, td.QLearning(), alpha=[0.1, 0.1001], epsilon=[0.5, 0.5001], steps=20_000
+    )
+    page = page_of(result, tmp_path)
+    assert "is within noise" in page and "On fresh seeds" in page
+    titles = set(re.findall("<h2>(.*?)</h2>", page))
+    assert {"Sensitivity to alpha", "q-learning: alpha and epsilon", "Who beats whom"} <= titles
+    assert "every run failed to learn" in page_of(
+        td.compare("lake", td.QLearning(), steps=500), tmp_path
+    )
+
+
+def test_memory_does_not_grow_with_steps():
+    def peak(steps):
+        tracemalloc.start()
+        td.compare(problem, td.QLearning(), steps=steps, seeds=2, workers=1)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    problem = td.problem(LAKE)
+    peak(100)
+    assert peak(10**7) < peak(10**4) + 200_000
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"alpah": [0.1]}, "Did you mean 'alpha'"),
+        ({"alpha": []}, "list for alpha is empty"),
+        ({"seeds": 0}, "seeds must be"),
+        ({"by": "speed"}, "no 'speed'. Rank by one of"),
+        ({"seeds": 10**7, "points": 1000}, "fewer runs or points"),
+        ({"device": "tpu"}, "device must be"),
+    ],
+)
+def test_bad_requests(options, message):
+    with pytest.raises(td.InputError, match=message):
+        td.compare(LAKE, td.QLearning(), **options)
+
+
+def test_the_command_and_a_toml_file_agree(command, write):
+    flags = (
+        "--agent",
+        "q-learning,dyna-q",
+        "--alpha",
+        "0.1,ByVisits(1, 0.8)",
+        "--seeds",
+        2,
+        "--steps",
+        "1e2",
+    )
+    result = command("compare", LAKE, *flags, "--json", "--out", "out")
+    assert (
+        len(result["runs"]) == 8 == len(pd.read_csv("out/runs.csv")) and len(result["summary"]) == 4
+    )
+    text = f"""
+        Problems = ["{LAKE}"]
+        seeds = 2
+        steps = 100
+        [[agents]]
+        name = "q-learning"
+        alpha = [0.1, "ByVisits(1, 0.8)"]
+        [[agents]]
+        name = "dyna-q"
+        alpha = [0.1, "ByVisits(1, 0.8)"]
+    """
+    assert command("compare", write(text, "sweep.toml"), "--json") == result
+    assert (
+        "--overwrite"
+        in command("compare", LAKE, "--agent", "q-learning", "--out", "out", code=2).err
+    )
+
+
+def test_a_toml_file_imports_nothing(write):
+    with pytest.raises(td.InputError, match="may not name a module"):
+        td.compare(write('problem = "this:Env-v0"', "sweep.toml"))

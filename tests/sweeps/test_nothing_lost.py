@@ -1,0 +1,105 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from support.own_parts import own_world
+
+import thorndike as td
+from thorndike.api.comparing import sweep_of
+from thorndike.sweeps import batches
+
+SWEEP = {"problem": "FrozenLake-v1", "agents": td.QLearning(), "steps": 1000, "workers": 1}
+
+
+@pytest.fixture
+def seeds_run(monkeypatch):
+    seen, run = [], batches.Runner.run
+
+    def noting(self, seeds, stop=None):
+        seen.extend(seeds)
+        return run(self, seeds, stop)
+
+    monkeypatch.setattr(batches.Runner, "run", noting)
+    return seen
+
+
+@pytest.mark.parametrize(("how", "out"), [(signal.SIGKILL, ["--out", "out"]), (signal.SIGINT, [])])
+def test_the_same_command_goes_on_where_it_stopped(command, seeds_run, how, out):
+    arguments = [
+        "compare",
+        "FrozenLake-v1",
+        "--agent",
+        "q-learning",
+        "--seeds",
+        "100",
+        "--steps",
+        "3e6",
+        "--workers",
+        "1",
+        *out,
+    ]
+    folder = Path("out" if out else os.environ["XDG_CACHE_HOME"])
+    with subprocess.Popen(
+        [sys.executable, "-m", "thorndike", *arguments],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not any(folder.rglob("*.batch")):
+            time.sleep(0.01)
+        process.send_signal(how)
+    assert process.returncode in (130, -signal.SIGKILL)
+    runs = command(*arguments, "--json")["runs"]
+    assert (
+        0 not in seeds_run and 99 in seeds_run and [run["seed"] for run in runs] == list(range(100))
+    )
+    assert (
+        runs[0]["start_value"] == td.train("FrozenLake-v1", td.QLearning(), steps=3e6).start_value
+    )
+    assert any(folder.rglob("*.batch")) == bool(out)
+
+
+def test_a_full_disk_loses_only_what_it_could_not_take(tmp_path, monkeypatch, seeds_run):
+    room = iter(range(2))
+
+    def filling(_):
+        if next(room, None) is None:
+            raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(batches, "_BATCH_SECONDS", 0)
+        patch.setattr(os, "fsync", filling)
+        with pytest.raises(td.InputError, match="No space left"):
+            td.compare(**SWEEP, out=tmp_path)
+    time.sleep(0.2)  # Lets the abandoned batch end.
+    seeds_run.clear()
+    table = td.compare(**SWEEP, out=tmp_path).table
+    assert len(seeds_run) == 6
+    pd.testing.assert_frame_equal(table, td.compare(**SWEEP).table)
+
+
+def test_only_new_seeds_changed_settings_and_damaged_files_are_run(tmp_path, seeds_run):
+    def runs(**changes):
+        seeds_run.clear()
+        td.compare(**SWEEP | {"seeds": 4} | changes, out=tmp_path)
+        return len(seeds_run)
+
+    assert [
+        runs(),
+        runs(),
+        runs(seeds=6),
+        runs(steps=999),
+        runs(alpha=0.2),
+        runs(time_limit=9),
+    ] == [4, 0, 2, 4, 4, 4]
+    for path in tmp_path.rglob("*.batch"):
+        path.write_bytes(path.read_bytes()[:-40])
+    assert runs() == 4
+
+
+def test_a_change_to_own_code_is_a_changed_setting():
+    keys = [sweep_of(own_world(prize), td.QLearning()).key for prize in (1.0, 1.0, 2.0)]
+    assert keys[0] == keys[1] != keys[2]

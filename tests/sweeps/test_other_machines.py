@@ -1,0 +1,67 @@
+import multiprocessing
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from support.own_parts import own_agent, own_world
+
+import thorndike as td
+from thorndike.sweeps import batches
+
+
+def test_own_parts_run_in_other_processes():
+    sweep = {
+        "problem": own_world(),
+        "agents": own_agent(),
+        "steps": 500,
+        "seeds": 4,
+        "by": "mean_return",
+    }
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        table = td.compare(**sweep, executor=pool).table
+    assert (
+        table.mean_return[3]
+        == td.train(sweep["problem"], sweep["agents"], steps=500, seed=3).returns.mean()
+    )
+
+
+def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "_BATCH_SECONDS", 0)
+    sweep = {"problem": "FrozenLake-v1", "agents": td.QLearning(), "steps": 10**6, "seeds": 60}
+    expected = td.compare(**sweep).table
+    loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=0, processes=True, **loopback) as cluster,
+        Client(cluster) as client,
+    ):
+        start = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        start += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
+        workers = [subprocess.Popen(start, stderr=subprocess.DEVNULL) for _ in range(2)]
+        saved_at_kill = []
+
+        def kill_midway():
+            while len(list(tmp_path.rglob("*.batch"))) < 3 and workers[1].poll() is None:
+                time.sleep(0.005)
+            workers[0].kill()
+            saved_at_kill.append(len(list(tmp_path.rglob("*.batch"))))
+
+        try:
+            client.wait_for_workers(2, timeout=120)
+            threading.Thread(target=kill_midway, daemon=True).start()
+            table = td.compare(**sweep, scheduler=cluster.scheduler_address, out=tmp_path).table
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+    assert 3 <= saved_at_kill[0] < 30
+    pd.testing.assert_frame_equal(table, expected)
+
+
+def test_an_executor_and_a_scheduler_exclude_each_other():
+    with ProcessPoolExecutor(1) as pool, pytest.raises(td.InputError, match="not both"):
+        td.compare("cliff", td.QLearning(), executor=pool, scheduler="tcp://127.0.0.1:1")
