@@ -6,6 +6,7 @@ import pytest
 
 import thorndike as td
 from benchmarks.log_worlds import World, clinic, frame_of
+from thorndike.logs.study import LogStudy
 
 COLUMNS = ["episode", "state", "action", "reward", "next_state", "terminated", "probability"]
 ROWS = [
@@ -52,6 +53,28 @@ def test_weights_match_a_naive_loop():
     expected = np.average(returns, weights=weights)
     assert result.estimates["weighted_importance_sampling"] == pytest.approx(expected)
     assert result.logged_value == pytest.approx(np.mean(returns))
+
+
+@pytest.mark.parametrize("kinds", [1, 250])
+def test_visits_account_for_the_value(kinds):
+    world = World(clinic(7, kinds).starting_at((3, 0)), 0.99, 200)
+    log = world.log(world.behaviour(1.0), 300, 0)
+    model = LogStudy(0.99).evaluate(log, log.behaviour).model
+    earned = model.uses @ model.whole.bellman.reward[:-1]
+    assert earned == pytest.approx(model.estimate.value)
+
+
+def test_the_variance_of_a_run_of_coin_flips():
+    """Each step earns 1 and ends with chance p, so the value is 1 / p, by the delta method."""
+    lengths = np.random.default_rng(0).geometric(0.2, 500)
+    log = pd.DataFrame({"episode": np.repeat(range(500), lengths), "state": 0, "action": 0})
+    log = log.assign(reward=1, terminated=log["episode"].diff(-1) != 0)
+    estimate, p = (
+        td.improve(log, gamma=1, evaluate="random").assessment.model.estimate,
+        1 / lengths.mean(),
+    )
+    assert estimate.value == pytest.approx(1 / p)
+    assert estimate.variance == pytest.approx(p * (1 - p) / len(log) / p**4, rel=0.15)
 
 
 def test_a_cut_off_is_not_a_termination():

@@ -9,6 +9,7 @@ from scipy import sparse
 from thorndike.logs.log import Log, ratio
 from thorndike.mdp.bellman import Bellman
 from thorndike.mdp.chain import TRANSIENT, Chain
+from thorndike.mdp.linear import solve_sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,5 +124,8 @@ class Valuation:
 
     def visits(self, start: np.ndarray) -> np.ndarray:
         """The discounted number of visits to each state, from these weights on the first."""
-        backward = Chain(sparse.csr_array(self.chain.onward.T), start, self.chain.ends)
-        return np.asarray(np.maximum(backward.solve(self.fit.gamma), 0.0))
+        size = len(start)
+        system = sparse.eye_array(size, format="csr") - self.fit.gamma * self.chain.onward.T
+        even = np.full(size, 1 / size)  # Krylov methods break down on a few starts alone.
+        visits = solve_sparse(system, start + even) - solve_sparse(system, even)
+        return np.where(visits > 1e-12, visits, 0.0)

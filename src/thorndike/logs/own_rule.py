@@ -9,7 +9,7 @@ from thorndike.engine.settings import fraction
 from thorndike.errors import InputError, suggestion
 from thorndike.logs.log import Log
 from thorndike.mdp.outcomes import SUM_TOLERANCE
-from thorndike.mdp.rules import _entries as rule_entries
+from thorndike.mdp.rules import rule_entries
 
 Untried = dict[int, dict[Any, float]]
 """By state, the chance of each action that the log never has there."""
