@@ -49,6 +49,7 @@ from .api.solving import evaluate as evaluate
 from .api.solving import solve as solve
 from .api.studies import reproduce as reproduce
 from .api.trading import backtest as backtest
+from .api.trading import market as market
 from .api.trading import paper as paper
 from .api.trading import trade as trade
 from .api.training import load as load

@@ -1,30 +1,32 @@
 """`report`."""
 
+import importlib
 from typing import Any
 
 from thorndike.errors import InputError
-from thorndike.experiments.run import Run
 from thorndike.files.atomic import PathLike, write_text
-from thorndike.problems.solved import Solved
-from thorndike.reports.comparison_page import comparison_page
-from thorndike.reports.page import Page
-from thorndike.reports.run_page import run_page
-from thorndike.reports.solution_page import solution_page
-from thorndike.sweeps.comparison import Comparison
+
+# By class name, so that a report imports only the application that it is about.
+_PAGES = {
+    "Run": ("run_page", "run_page"),
+    "Solved": ("solution_page", "solution_page"),
+    "Comparison": ("comparison_page", "comparison_page"),
+    "Trial": ("trading_pages", "trade_page"),
+    "Backtest": ("trading_pages", "backtest_page"),
+    "Paper": ("trading_pages", "paper_page"),
+    "Improvement": ("log_page", "improvement_page"),
+}
 
 
 def report(result: Any, path: PathLike) -> None:
     """Write one HTML page about a result. It needs no other file and no network."""
-    write_text(path, _page_of(result).html())
-
-
-def _page_of(result: Any) -> Page:
-    if isinstance(result, Run):
-        return run_page(result)
-    if isinstance(result, Solved):
-        return solution_page(result)
-    if isinstance(result, Comparison):
-        return comparison_page(result)
+    for cls in type(result).__mro__:
+        if cls.__module__.startswith("thorndike.") and cls.__name__ in _PAGES:
+            module, function = _PAGES[cls.__name__]
+            page = getattr(importlib.import_module(f"thorndike.reports.{module}"), function)(result)
+            write_text(path, page.html())
+            return
     raise InputError(
-        f"There is no report on a {type(result).__name__}. Give what train or solve returned."
+        f"There is no report on a {type(result).__name__}. Give what train, solve, compare, trade "
+        "or improve returned."
     )

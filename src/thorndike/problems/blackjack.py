@@ -4,19 +4,14 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cache, cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from thorndike.engine.contracts import World
-from thorndike.engine.memory import frozen
 from thorndike.engine.names import Names, ProductNames
-from thorndike.engine.parts import part
-from thorndike.engine.random import Random
-from thorndike.engine.spaces import Spaces, every_action
 from thorndike.mdp.model import Model
-from thorndike.problems.model_world import model_world
-from thorndike.problems.problem import Panel, Problem, digest
+from thorndike.problems.hidden import HiddenProblem
+from thorndike.problems.problem import Panel
 
 CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}
 HARD, SOFT, NATURAL = 0, 1, 2
@@ -48,24 +43,7 @@ def _mixed(parts: Iterable[tuple[float, Any]]) -> Any:
     return mixture
 
 
-@part
-class HiddenWorld(NamedTuple):
-    """A world whose learners see only `seen[state]`."""
-
-    inner: World
-    seen: np.ndarray
-    state: np.ndarray
-
-    def reset(self, random: Random) -> int:
-        self.state[0] = self.inner.reset(random)
-        return int(self.seen[self.state[0]])
-
-    def step(self, state: int, action: int, random: Random) -> tuple[int, float, bool]:
-        self.state[0], reward, terminated = self.inner.step(self.state[0], action, random)
-        return int(self.seen[self.state[0]]), reward, terminated
-
-
-class Blackjack(Problem):
+class Blackjack(HiddenProblem):
     """States are (total, dealer's card, usable ace).
 
     A natural pays differently from other soft 21s. The model gives it the ace value 2, and learners
@@ -79,19 +57,13 @@ class Blackjack(Problem):
         natural: bool = False,
         actions: Iterable[Hashable] = ("stick", "hit"),
     ) -> None:
-        self.name, self._sab, self._natural, self._actions = name, sab, natural, Names(actions)
-
-    @cached_property
-    def spaces(self) -> Spaces:
-        occurs = np.isin(np.arange(len(_OBSERVATIONS)), self._seen)
-        return Spaces(_OBSERVATIONS, self._actions, every_action(2), has_actions=occurs)
-
-    @cached_property
-    def model(self) -> Model:
+        self._sab, self._natural, self._actions = sab, natural, Names(actions)
         deals = product(CARDS.items(), repeat=3)
         hands = ((dealt(a, b), shown, p * q * r) for (a, p), (b, q), (shown, r) in deals)
         start = _mixed((chance, {(hand[0], shown, hand[1]): 1}) for hand, shown, chance in hands)
-        return Model.from_function(self._outcomes, start)
+        model = Model.from_function(self._outcomes, start)
+        looks = [(total, shown, min(ace, SOFT)) for total, shown, ace in model.states]
+        super().__init__(model, looks, name, _OBSERVATIONS)
 
     def _outcomes(self, state: tuple[int, int, int]) -> dict[Any, Any]:
         total, shown, ace = state
@@ -115,25 +87,6 @@ class Blackjack(Problem):
         return 1.5 * payoff if player[1] == NATURAL and self._natural else payoff
 
     @cached_property
-    def _seen(self) -> np.ndarray:
-        return frozen(
-            [
-                _OBSERVATIONS.number((total, shown, min(ace, SOFT)))
-                for total, shown, ace in self.model.states
-            ]
-        )
-
-    def fresh(self) -> tuple[HiddenWorld, Spaces]:
-        return HiddenWorld(self._dealer, self._seen, np.zeros(1, np.int64)), self.spaces
-
-    @cached_property
-    def _dealer(self) -> World:
-        return model_world(self.model)
-
-    def in_model(self, policy: np.ndarray) -> np.ndarray:
-        return np.asarray(policy[self._seen])
-
-    @cached_property
     def panels(self) -> tuple[Panel, ...]:
         return self._chart("Hard hands", range(21, 3, -1), HARD), self._chart(
             "Soft hands", range(21, 11, -1), SOFT
@@ -145,10 +98,3 @@ class Blackjack(Problem):
         ]
         labels = tuple(map(str, totals)), ("A", *map(str, range(2, 11)))
         return Panel(np.array(states), title, "Player's total", "Dealer shows", *labels)
-
-    @property
-    def can_end(self) -> bool:
-        return True
-
-    def fingerprint(self) -> str:
-        return digest("blackjack", self._sab, self._natural)
