@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from thorndike.trading.account import POSITION_NAMES
+from thorndike.trading.account import MOST_INVESTED, POSITION_NAMES
 from thorndike.trading.backtest import Backtest
 from thorndike.trading.evidence import LEVEL
 from thorndike.trading.indicators import own_column
@@ -94,6 +94,10 @@ def trade_findings(trial: Trial) -> list[str]:
         )
     if len(trial.bars) < trial.bars_per_year:
         findings.append("The unseen bars span less than a year, so yearly figures are stretched.")
+    if max(trial.track.equity.max(), trial.holding.equity.max()) > MOST_INVESTED:
+        findings.append(
+            f"At most {MOST_INVESTED:g} is invested, so returns and drawdowns are understated."
+        )
     tracks = {"the trader": trial.track, "holding": trial.holding}
     return findings + [_RUIN.format(name) for name, t in tracks.items() if t.equity.min() <= 0]
 

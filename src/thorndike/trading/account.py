@@ -15,6 +15,9 @@ POSITION_NAMES = {SHORT: "short", FLAT: "flat", LONG: "long"}
 DRIFT = 0.1
 """A share of equity is resized when it is this far off. Else a short would grow as it loses."""
 
+MOST_INVESTED = 1e100
+"""An edge that compounds over a million bars would overflow a float."""
+
 STATEMENT = np.dtype([(name, "f8") for name in ("shares", "costs", "equity", "gain")])
 """A bar, after its fill. The costs are those so far, and the gain is up to the next bar."""
 
@@ -49,13 +52,14 @@ class Account(NamedTuple):
         """The change in equity from `before` to the next bar, over the money that sizes it."""
         shorted = max(-self.ledger.worth(0, self.prices[uint64(bar)]), 0.0)
         self.ledger.carry(shorted, self.years[uint64(bar)])
-        base = self.stake if self.fixed_shares or before <= 0.0 else before
+        base = self.stake if self.fixed_shares or before <= 0.0 else min(before, MOST_INVESTED)
         return (self.equity(bar + 1) - before) / base
 
     def _wanted_shares(self, bar: int, position: int) -> float:
         if self.fixed_shares:
             return position * self.fixed_shares
-        ledger, price, equity = self.ledger, self.prices[uint64(bar)], self.equity(bar)
+        ledger, price = self.ledger, self.prices[uint64(bar)]
+        equity = min(self.equity(bar), MOST_INVESTED)
         share, worth = position * self.exposure, ledger.worth(0, price)
         gap = share * equity - worth
         if abs(gap) <= DRIFT * abs(share) * equity:

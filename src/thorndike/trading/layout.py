@@ -109,6 +109,8 @@ def _columns(above: np.ndarray, first_row: np.ndarray, date_position: int) -> li
                 symbols = stack[row]
     elif full:
         headings = stack[full[-1]]
+    if full:  # The table reader refuses cells beyond the header, as from 1,234.5 without quotes.
+        width = 1 + max(date_position, *(p for p in range(width) if headings[p]))
     columns = [Column(str(p + 1), headings[p], symbols[p]) for p in range(width)]
     name = stack[-1][date_position] if full else ""
     columns[date_position] = Column(str(date_position + 1), name or headings[date_position])

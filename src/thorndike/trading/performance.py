@@ -5,10 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from thorndike.trading.account import MOST_INVESTED
+
+
+def _capital(equity: np.ndarray, cash: float) -> np.ndarray:
+    """What returns are shares of: the equity, or the first cash if the equity ever runs out."""
+    return np.minimum(equity, MOST_INVESTED) if equity.min() > 0 else np.full(len(equity), cash)
+
 
 def returns_of(equity: np.ndarray, cash: float) -> np.ndarray:
-    """Each bar's return. If the equity ever runs out, they are all shares of the first cash."""
-    returns: np.ndarray = np.diff(equity) / (equity[:-1] if equity.min() > 0 else cash)
+    returns: np.ndarray = np.diff(equity) / _capital(equity, cash)[:-1]
     return returns
 
 
@@ -46,8 +52,7 @@ def performance(
         annual_return=math.expm1(min(math.log(growth) / years, 700)) if growth > 0 else -1.0,
         sharpe=sharpe_ratio(returns_of(equity, cash), bars_per_year),
         max_drawdown=float(drawdowns(equity, cash).min()),
-        turnover=float(np.abs(traded).sum() / (equity.mean() if equity.min() > 0 else cash))
-        / years,
+        turnover=float(np.abs(traded).sum() / _capital(equity, cash).mean()) / years,
         trades=int(np.count_nonzero(traded)),
         costs=float(costs),
         final_value=float(equity[-1]),

@@ -17,7 +17,7 @@ from thorndike.trading.layout import Column, Layout, find_layout
 from thorndike.trading.periods import instants, stamp
 from thorndike.trading.selection import fields_of, of_symbol
 
-_LARGEST_PRICE = 1e30
+_LARGEST_PRICE = 1e150
 
 
 def _text(name: str, value: Any) -> str | None:
@@ -136,12 +136,10 @@ def _usable_rows(layout: Layout, times: np.ndarray, close: np.ndarray, reading: 
 
 def _index(times: np.ndarray, offsets: np.ndarray | None) -> pd.DatetimeIndex:
     """Bars of a day or more go by their day as written. Shorter ones go by UTC, if it is known."""
-    days = times.astype("M8[D]")
-    if len(np.unique(days)) == len(np.unique(times)):
+    days, moments = times.astype("M8[D]"), times if offsets is None else times - offsets
+    if len(np.unique(days)) == len(np.unique(moments)):
         return pd.DatetimeIndex(days.astype("M8[us]"), name="date")
-    if offsets is None:
-        return pd.DatetimeIndex(times, name="date")
-    return pd.DatetimeIndex(times - offsets, name="date", tz="UTC")
+    return pd.DatetimeIndex(moments, name="date", tz=None if offsets is None else "UTC")
 
 
 def _one_for_each_date(

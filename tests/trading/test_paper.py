@@ -1,0 +1,82 @@
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import thorndike as td
+from thorndike.trading.rule import Rule
+from thorndike.trading.synthetic import synthetic
+
+PRICES = synthetic("trending", 700, 110)
+OPTIONS = {"indicators": "momentum:1+average:60", "bins": 3, "passes": 5, "guard": False}
+
+
+@pytest.fixture(scope="module")
+def trial():
+    return td.trade(PRICES[:600], **OPTIONS)
+
+
+def test_it_trades_as_a_fixed_split_would(trial, tmp_path):
+    trial.save(tmp_path / "saved")
+    paper = td.paper(tmp_path / "saved", PRICES[590:] * 0.97)
+    split = td.trade(PRICES, train=(None, PRICES.index[599]), **OPTIONS)
+    assert paper.track.signals[20:].tolist() == split.track.signals[19:].tolist()
+    assert (paper.position, paper.signal) == tuple(split.track.signals[-2:])
+
+
+def test_the_journal_only_grows(trial, tmp_path):
+    journal = tmp_path / "journal.csv"
+    td.paper(trial, PRICES[:600], journal=journal)
+    assert pd.read_csv(journal).empty
+    td.paper(trial, PRICES[:650], journal=journal)
+    text, changed = journal.read_text(), journal.stat().st_mtime_ns
+    td.paper(trial, PRICES[:650], journal=journal)
+    assert journal.stat().st_mtime_ns == changed
+    paper = td.paper(trial, PRICES * 0.99, journal=journal)
+    assert journal.read_text().startswith(text)
+    assert pd.read_csv(journal)["date"].tolist() == paper.trades["date"].tolist()
+    with pytest.raises(td.InputError, match="--restart"):
+        td.paper(trial, PRICES[:650], journal=journal)
+    td.paper(trial, PRICES[:650], journal=journal, restart=True)
+    assert journal.read_text() == text
+
+
+def test_prices_that_do_not_continue_are_refused(trial, write):
+    with pytest.raises(td.InputError, match="reach back"):
+        td.paper(trial, PRICES[610:])
+    with pytest.raises(td.InputError, match="moves differently"):
+        td.paper(trial, synthetic("trending", 700, 111))
+    with pytest.raises(td.InputError, match="not a journal"):
+        td.paper(trial, PRICES, journal=write("my,notes"))
+
+
+def test_a_damaged_trader_is_refused(trial, tmp_path):
+    rule = trial.latest.best
+    for ballots in rule.ballots[:, :2], np.full_like(rule.ballots, 9):
+        dataclasses.replace(trial.trader, rule=Rule(rule.bins, ballots)).save(tmp_path / "bad")
+        with pytest.raises(td.InputError, match="damaged"):
+            td.paper(tmp_path / "bad", PRICES)
+
+
+def test_the_commands(command):
+    PRICES[:600].assign(symbol="<b>X").to_csv("old.csv")
+    PRICES.to_csv("new.csv")
+    arguments = "trade", "old.csv", "--passes", 3, "--bins", "2,3"
+    result = command(*arguments, "--json", "--out", "out")
+    trial = td.trade("old.csv", passes=3, bins=[2, 3])
+    assert result["out_of_sample"]["sharpe"] == trial.out_of_sample.sharpe
+    assert (result["verdict"], "in_sample" in result) == (trial.verdict, False)
+    assert pd.read_csv("out/positions.csv")["position"].tolist() == trial.positions.tolist()
+    page = Path("out/report.html").read_text()
+    assert ("&lt;b&gt;X" in page, "<b>" in page, page.count("<img")) == (True, False, 6)
+    assert "--overwrite" in command(*arguments, "--out", "out", code=2).err
+    assert "in_sample" in command(*arguments, "--train", ":2001-06", "--json")
+    said = command(*arguments, "--train", ":2001-06").out
+    assert said.index("Trader  ") < said.index("in sample") < said.index("600 prices from")
+
+    first = command("paper", "out/saved.trader", "new.csv", "--json", "--out", "paper")
+    assert first == command("paper", "out/saved.trader", "new.csv", "--json")
+    assert len(pd.read_csv(first["journal"])) == first["paper"]["trades"] > 0
+    assert "At the close of" in command("paper", "out/saved.trader", "new.csv").out
