@@ -77,6 +77,11 @@ def test_bad_orders(write, folder, old, new, message):
         td.backtest(write(ORDERS.replace(old, new)), folder)
 
 
+def test_orders_must_say_which_are_sales(write):
+    with pytest.raises(td.InputError, match="which orders are sales"):
+        td.backtest(write("date,symbol,shares\n2024-01-04,A,1\n2024-01-05,A,1"), PRICES)
+
+
 def test_one_series_cannot_price_two_symbols(write):
     with pytest.raises(td.InputError, match="one series"):
         td.backtest(write(ORDERS), PRICES["A"])

@@ -32,10 +32,12 @@ SHAPES = {
     "13-Mar-2024;1250\n12-Mar-2024;1234,5\nTotal;2484,5",
     "dated title": "2024-03-14,2\nDate,Close\n2024-03-12,1234.5\n2024-03-13,1250",
     "repeats": "Date,Close\n2024-03-12,1234.5\nDate,Close\n2024-03-12,1234.5\n2024-03-13,1250",
+    "units": "Date,Close,Volume\nday,USD,shares\n2024-03-12,1234.5,1\n2024-03-13,1250,1",
+    "row numbers": ",day,OIL\n0,2024-03-12,1234.5\n1,2024-03-13,1250",
     "joined headings": "Index,X.Open,X.Close\n2024-03-12,1,1234.5\n2024-03-13,1,1250",
 }
 SEVERAL = {
-    "wide": "date,C,X\n2024-03-11,1,\n2024-03-12,1,1234.5\n2024-03-13,1,1250",
+    "wide": "date,C,LOW,X\n2024-03-11,1,2,\n2024-03-12,1,2,1234.5\n2024-03-13,1,2,1250",
     "long": "date,symbol,close\n2024-03-12,X,1234.5\n2024-03-12,C,1\n2024-03-13,X,1250",
     "fields above": "Price,Close,Close\nTicker,C,X\nDate,,\n2024-03-12,1,1234.5\n2024-03-13,1,1250",
     "fields below": "Ticker,C,X\nPrice,Close,Close\nDate,,\n2024-03-12,1,1234.5\n2024-03-13,1,1250",

@@ -1,6 +1,7 @@
 """Dates as they are written: 2024-01-31, 1/31/24, 31-Jan-2024, 20240131, 1706659200."""
 
 import datetime
+import functools
 import re
 import unicodedata
 from collections.abc import Callable
@@ -137,6 +138,7 @@ def _days(spellings: np.ndarray | list[str], order: str) -> np.ndarray:
     return np.array([_day(text, order) or _NO_DAY for text in spellings], "M8[us]")
 
 
+@functools.lru_cache(2**15)  # The files of many symbols share their days.
 def _day(text: str, order: str) -> datetime.date | None:
     """A year of four digits and a month's name are taken for what they are, whatever `order` is."""
     if not text.isascii():

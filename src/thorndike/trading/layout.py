@@ -1,9 +1,10 @@
 """Finding the prices in a sheet: the dated rows, and the symbol and heading of each column."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from thorndike.errors import InputError
 from thorndike.files.cells import Cells
@@ -35,6 +36,18 @@ class Layout:
     """As text, joined with the time of day if that has its own column."""
     date_column: Column
     columns: list[Column]
+    _groups: dict[str, dict[str, np.ndarray]] = field(default_factory=dict, init=False)
+
+    def rows_by(self, column: Column) -> dict[str, np.ndarray]:
+        """The rows that hold each value. A backtest asks once for each of its symbols."""
+        if column.key not in self._groups:
+            names = pd.Series([cell.strip() for cell in self.table.columns[column.key]])
+            self._groups[column.key] = names.groupby(names, sort=False).indices
+        return self._groups[column.key]
+
+    def has_numbers(self, column: Column) -> bool:
+        cells = self.table.columns[column.key]
+        return is_number(cells[-1]) or any(map(is_number, pd.unique(cells)))
 
 
 def find_layout(sheets: list[Cells]) -> Layout:
@@ -104,8 +117,7 @@ def _columns(above: np.ndarray, first_row: np.ndarray, date_position: int) -> li
         closes = [headings[p] for p in others if _names_a_close(headings[p])]
         is_repeated = len(set(closes)) < len(closes)
         for row in (naming[-1] - 1, naming[-1] + 1):
-            is_labelled = row in full and field_of(stack[row][date_position]) == "symbol"
-            if row in full and (row > naming[-1] or is_repeated or is_labelled):
+            if row in full and (is_repeated or field_of(stack[row][date_position]) == "symbol"):
                 symbols = stack[row]
     elif full:
         headings = stack[full[-1]]

@@ -59,7 +59,7 @@ def read_orders(source: Any, reading: Reading) -> Orders:
         _require(table, "shares", (shares >= 0) | (signs < 0), "a positive number to buy")
         shares = signs * np.abs(shares)
     else:
-        _require_no_sides(table)
+        _require_signs(table, shares)
     names = np.array([name.strip().upper() for name in table.columns["symbol"]], object)
     _require(table, "symbol", names != "", "a symbol")
     symbol_of, symbols = pd.factorize(names)
@@ -80,8 +80,13 @@ def _require(table: Table, column: str, is_good: np.ndarray, wanted: str) -> Non
         raise InputError(f"{table.place(row)}: {table.columns[column][row]!r:.60} is not {wanted}.")
 
 
-def _require_no_sides(table: Table) -> None:
-    """Else sales under an unknown heading would be taken for purchases."""
+def _require_signs(table: Table, shares: np.ndarray) -> None:
+    """Else sales that are marked in a lost or unknown column would be taken for purchases."""
     for heading, cells in table.columns.items():
         if heading not in _COLUMNS and all(key_of(cell) in _SIGNS for cell in cells):
             raise InputError(f"{table.source} says buy or sell under {heading!r}. Head it 'order'.")
+    if not (shares < 0).any():
+        raise InputError(
+            f"{table.source} does not say which orders are sales. "
+            "Add a column 'order' of BUY and SELL."
+        )

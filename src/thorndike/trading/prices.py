@@ -65,12 +65,15 @@ def sheets_of(source: Any) -> list[Cells]:
     return [Cells("The data frame", text, np.arange(len(text)) + 1 - len(headings), "cells")]
 
 
-def prices_in(layout: Layout, symbol: str | None, reading: Reading) -> pd.DataFrame:
+def prices_in(
+    layout: Layout, symbol: str | None, reading: Reading, spares: bool = True
+) -> pd.DataFrame:
+    """With `spares`, columns that are not part of a bar come along too."""
     if reading.decimal:
         layout = replace(layout, table=replace(layout.table, marks=(reading.decimal,)))
     layout, found = of_symbol(layout, symbol)
     fields = fields_of(layout, None if found else symbol, reading.column)
-    numbers = _numbers(layout, fields)
+    numbers = _numbers(layout, fields, layout.columns * spares)
     times, offsets = read_dates(layout.dates, layout.table.place, reading.dates)
     rows = _usable_rows(layout, times, numbers["close"], reading)
     dates = _index(times[rows], None if offsets is None else offsets[rows])
@@ -88,7 +91,9 @@ def prices_in(layout: Layout, symbol: str | None, reading: Reading) -> pd.DataFr
     return prices
 
 
-def _numbers(layout: Layout, fields: dict[str, Column]) -> dict[str, np.ndarray]:
+def _numbers(
+    layout: Layout, fields: dict[str, Column], spares: list[Column]
+) -> dict[str, np.ndarray]:
     fields = {name: column for name, column in fields.items() if name != "symbol"}
     table, chosen = layout.table, fields["chosen"]
     try:
@@ -102,7 +107,7 @@ def _numbers(layout: Layout, fields: dict[str, Column]) -> dict[str, np.ndarray]
         numbers |= {n: found[n] * adjustment for n in ("open", "high", "low") if n in found}
     if "volume" in found:
         numbers["volume"] = found["volume"]
-    for column in layout.columns:
+    for column in spares:
         if column.heading and column not in fields.values():
             with contextlib.suppress(InputError):  # A doubt about a spare column stops nothing.
                 numbers.setdefault(column.heading, table.numbers(chosen.key, column.key)[1])

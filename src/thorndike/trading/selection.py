@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from thorndike.errors import InputError, suggestion
 from thorndike.files.table import key_of
 from thorndike.trading.headings import CLOSES, field_of
-from thorndike.trading.layout import Column, Layout, is_number
+from thorndike.trading.layout import Column, Layout
 
 _BAR = ("open", "high", "low", "close", "volume")
 
@@ -24,12 +23,11 @@ def of_symbol(layout: Layout, symbol: str | None) -> tuple[Layout, str | None]:
     if not named:
         return layout, None
     column = min(named, key=lambda c: key_of(c.heading) not in ("symbol", "ticker"))
-    codes, spellings = pd.factorize(table.columns[column.key])
-    names = np.array([spelling.strip() for spelling in spellings], object)
-    if not (symbols := [name for name in names if name not in ("", column.heading)]):
+    rows = layout.rows_by(column)
+    if not (symbols := [name for name in rows if name not in ("", column.heading)]):
         return layout, None
     chosen = _chosen(table.source, symbols, symbol)
-    kept = (names == chosen)[codes] | (len(set(symbols)) == 1)
+    kept = rows[chosen] if len(symbols) > 1 else slice(None)
     cells = {key: cells[kept] for key, cells in table.columns.items()}
     table = replace(table, columns=cells, lines=table.lines[kept])
     return replace(layout, table=table, dates=layout.dates[kept]), chosen
@@ -38,7 +36,7 @@ def of_symbol(layout: Layout, symbol: str | None) -> tuple[Layout, str | None]:
 def _is_price(layout: Layout, column: Column) -> bool:
     """Under a heading such as Stock, numbers are prices unless another column is."""
     has_close = any(field_of(other.heading) in CLOSES for other in layout.columns)
-    return not has_close and _has_numbers(layout, column)
+    return not has_close and layout.has_numbers(column)
 
 
 def _chosen(source: str, symbols: Iterable[str], wanted: str | None) -> str:
@@ -73,7 +71,7 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
     if wanted is not None:
         return fields | {"chosen": _column_named(layout, str(wanted))}
     for field in CLOSES:
-        if field in fields and _has_numbers(layout, fields[field]):
+        if field in fields and layout.has_numbers(fields[field]):
             same = [c for c in columns if c.heading and c.heading == fields[field].heading]
             if len(same) > 1:
                 raise InputError(
@@ -81,18 +79,25 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
                     f"Choose one by its position, as in --column {same[0].key}."
                 )
             return fields | {"chosen": fields[field]}
-    priced = [column for column in columns if _has_numbers(layout, column)]
-    headings = [column.heading for column in priced]
+    return {"chosen": _series_column(layout, symbol)}
+
+
+def _series_column(layout: Layout, symbol: str | None) -> Column:
+    """Where no heading names a close, each column of numbers is a series, headed by its symbol."""
+    source, priced = layout.table.source, list(filter(layout.has_numbers, layout.columns))
+    priced = [column for column in priced if column.heading] or priced
     if not priced:
         raise InputError(f"{source} has no column of prices beside its dates. Add one.")
-    if len(priced) == 1 and not (symbol and len(columns) > 1 and not priced[0].symbol):
-        return {"chosen": priced[0]}
-    if not all(headings) or any(len(h) > 2 and field_of(h) for h in headings):
+    headings = [column.heading for column in priced]
+    is_bar = np.mean([len(h) > 2 and bool(field_of(h)) for h in headings]) > 0.5
+    if not is_bar and len(priced) == 1 and not (symbol and len(layout.columns) > 1):
+        return priced[0]
+    if not all(headings) or (is_bar and symbol not in headings):
         raise InputError(
             f"{source} has no column that is clearly the close. Name one with --column, by its "
             f"heading or position: {', '.join(map(str, priced[:20]))}."
         )
-    return {"chosen": priced[headings.index(_chosen(source, headings, symbol))]}
+    return priced[headings.index(_chosen(source, headings, symbol))]
 
 
 def _column_named(layout: Layout, wanted: str) -> Column:
@@ -107,13 +112,9 @@ def _column_named(layout: Layout, wanted: str) -> Column:
     )
 
 
-def _has_numbers(layout: Layout, column: Column) -> bool:
-    return any(map(is_number, pd.unique(layout.table.columns[column.key])))
-
-
 def _unheaded(layout: Layout) -> dict[str, Column]:
     """Without a header, go by shape: a bar's high and low enclose the open and close."""
-    columns = [column for column in layout.columns if _has_numbers(layout, column)][: len(_BAR)]
+    columns = [column for column in layout.columns if layout.has_numbers(column)][: len(_BAR)]
     if len(columns) < 4:
         return {}
     first, high, low, last = layout.table.numbers(*(column.key for column in columns))[:4]

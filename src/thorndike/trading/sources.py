@@ -27,7 +27,7 @@ def prices_of(source: Any, symbols: list[str], reading: Reading) -> Iterator[pd.
         yield from (_named(list(source.items()), s, "The mapping", reading) for s in symbols)
     else:
         layout = find_layout(sheets_of(source))
-        read = [prices_in(layout, symbol, reading) for symbol in symbols]
+        read = [prices_in(layout, symbol, reading, spares=False) for symbol in symbols]
         is_one_series = len({prices.attrs["column"] for prices in read}) < len(read)
         if is_one_series and not of_symbol(layout, symbols[0])[1]:
             raise InputError(
@@ -46,4 +46,4 @@ def _named(
     if not matches:
         hint = suggestion(symbol, [name for name, _ in sources])
         raise InputError(f"{where} has no prices for {symbol}.{hint} Add them as {symbol}.csv.")
-    return prices_in(find_layout(sheets_of(matches[0])), symbol, reading)
+    return prices_in(find_layout(sheets_of(matches[0])), symbol, reading, spares=False)
