@@ -138,14 +138,15 @@ def test_an_unadjusted_split_is_read_as_written_and_stops_the_trader():
     assert "-74%" in note
 
 
-@pytest.mark.parametrize(("after", "ratio"), [(50.6, 2), (66.5, 1.5), (9.7, 10), (1020, 0.1)])
+@pytest.mark.parametrize(("after", "ratio"), [(50.6, 2), (9.7, 10), (1020, 0.1)])
 def test_common_splits(after, ratio):
     assert likely_splits(jump(100, after)) == {31: ratio}
 
 
 def test_a_crash_is_not_a_split():
-    for after in 78, 60, 47.5, 40:
+    for after in 78, 66.5, 60, 47.5, 40:
         assert not likely_splits(jump(100, after))
     assert not likely_splits(jump(100, 50, volume=[1] * 31 + [20, 5]))
     assert not likely_splits(jump(100, 50, high=[101] * 33, low=[49] * 33))
-    assert likely_splits(jump(100, 50, volume=[1] * 31 + [3, 2]))
+    assert not likely_splits(pd.DataFrame({"close": [3.0] * 30 + [1]}))
+    assert likely_splits(jump(100, 66.5, volume=[1] * 31 + [3, 2])) == {31: 1.5}

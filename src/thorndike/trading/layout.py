@@ -109,7 +109,10 @@ def _columns(above: np.ndarray, first_row: np.ndarray, date_position: int) -> li
     width = 1 + max(at for row in [*stack, list(first_row)] for at, cell in enumerate(row) if cell)
     others = [position for position in range(width) if position != date_position]
     used = [position for position in others if first_row[position].strip()] or others
-    full = [n for n, row in enumerate(stack) if np.mean([bool(row[p]) for p in used]) > 0.5]
+    filled = [np.mean([bool(row[p]) for p in used]) for row in stack]
+    full = [
+        n for n, row in enumerate(stack) if filled[n] > 0.5 * (not means_date(row[date_position]))
+    ]
     naming = [n for n in full if any(_names_a_close(stack[n][p]) for p in others)]
     headings = symbols = [""] * len(first_row)
     if naming:

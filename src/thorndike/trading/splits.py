@@ -26,24 +26,28 @@ def likely_splits(prices: pd.DataFrame) -> dict[int, float]:
     splits = {}
     for bar in np.flatnonzero(np.abs(moves) > np.log(1.4)).tolist():
         misses = np.abs(moves[bar] + np.log(_RATIOS))
-        nearest, recent = misses.argmin(), slice(max(bar - _RECENT, 1), bar)
-        usual = np.median(np.abs(moves[recent])) if bar > 1 else 0.0
-        is_split = (
-            misses[nearest] <= _TOLERANCES[nearest] and abs(moves[bar]) > _LEAST_SURPRISE * usual
-        )
-        if is_split and not _was_traded_through(prices, bar, _RATIOS[nearest]):
-            splits[bar] = float(_RATIOS[nearest])
+        nearest, recent = misses.argmin(), np.abs(moves[max(bar - _RECENT, 1) : bar])
+        ratio, is_near = float(_RATIOS[nearest]), misses[nearest] <= _TOLERANCES[nearest]
+        if is_near and _is_sudden(moves[bar], recent) and not _could_be_real(prices, bar, ratio):
+            splits[bar] = ratio
     return splits
 
 
-def _was_traded_through(prices: pd.DataFrame, bar: int, ratio: float) -> bool:
+def _is_sudden(move: float, recent: np.ndarray) -> bool:
+    """After a quote has been stale for weeks, a move is that of all those weeks."""
+    if len(recent) == _RECENT and not recent.any():
+        return False
+    return not len(recent) or bool(abs(move) > _LEAST_SURPRISE * np.median(recent))
+
+
+def _could_be_real(prices: pd.DataFrame, bar: int, ratio: float) -> bool:
     """A split happens overnight and is no news. A crash shows in the bar's range or its volume."""
     today = prices.iloc[bar]
     with np.errstate(all="ignore"):
         if np.log(today.get("high", np.nan) / today.get("low", np.nan)) > abs(np.log(ratio)) / 2:
             return True
-    if "volume" not in prices:
-        return False
+    if not today.get("volume", 0) > 0:
+        return ratio == 1.5  # Falls by a third happen too often to doubt on the price alone.
     usual = prices["volume"].iloc[max(bar - _RECENT, 0) : bar].fillna(0).median()
     return bool(today["volume"] > _NEWS_VOLUME * max(ratio, 1) * usual > 0)
 
