@@ -6,6 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import thorndike as td
+from thorndike.api.trading import market
 from thorndike.trading.synthetic import MARKETS, MEAN_PRICE, synthetic
 from thorndike.trading.track import Track
 
@@ -50,7 +51,7 @@ def test_it_finds_mean_reversion():
 
 @pytest.mark.parametrize("agent", ["q-learning", "dyna-q"])
 def test_it_finds_a_trend(agent):
-    trial = td.trade(synthetic("trending", 1500, 102), agent, **QUICK)
+    trial = td.trade(synthetic("trending", 4000, 102), agent, **QUICK)
     assert (trial.verdict, trial.latest.best.bins.indicators) == ("edge", ("momentum:1",))
 
 
@@ -86,6 +87,8 @@ def test_a_fixed_split_on_a_wave_with_the_course_settings():
     best = 1000 * prices["close"]["2002":"2003"].diff().abs().sum() / 100_000
     assert 0.85 * best < trial.out_of_sample.total_return <= best
     assert trial.in_sample.total_return > 5
+    assert trial.deflated_sharpe > 0.99
+    assert trial.trader.prices.index[-1] == trial.positions.index[-1]
     assert trial.positions.index.equals(prices["2002":"2003"].index)
     assert set(np.abs(trial.track.shares)) <= {0, 1000}
 
@@ -114,7 +117,7 @@ def test_still_prices_give_numbers():
 
 @pytest.mark.filterwarnings("ignore:.*alternative render modes")
 def test_the_market_is_a_gymnasium_environment():
-    env = td.env(td.market(synthetic("trending", 400), train=":2000", test="2001:"))
+    env = td.env(market(synthetic("trending", 400), train=":2000", test="2001:"))
     check_env(env)
     env.reset(seed=0)
     ends = [env.step(2)[2:4] for _ in range(400 - 260 - 2)]

@@ -26,11 +26,12 @@ from thorndike.trading.paper import Paper, trade_on_paper, update_journal
 from thorndike.trading.periods import bars_in, instants
 from thorndike.trading.plan import Plan
 from thorndike.trading.prices import Reading, read_prices
+from thorndike.trading.running import fixed_split, run_trial
 from thorndike.trading.sources import prices_of
 from thorndike.trading.splits import adjusted
 from thorndike.trading.synthetic import MARKETS, synthetic
 from thorndike.trading.trader import Trader, load_trader
-from thorndike.trading.trial import Trial, fixed_split, run_trial
+from thorndike.trading.trial import Trial
 
 _AGENTS = {agent.name: agent for agent in (QLearning, DynaQ)}
 

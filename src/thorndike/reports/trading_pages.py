@@ -22,7 +22,9 @@ def trade_page(trial: Trial) -> Page:
     draw_trades(plots, trial.track)
     latest = trial.latest
     caption = "The latest rule" if latest.rule else "The best rule, which is not followed"
-    draw_rule(plots, latest.best, f"{caption}, with the seeds that voted for each choice.")
+    draw_rule(
+        plots, latest.best, f"{caption}, with its votes. A state that was never met stays long."
+    )
     _seeds(plots, trial)
     _costs(plots, trial)
     at_cost = {f"{scale:g} times": pair[0] for scale, pair in trial.by_cost.items()}

@@ -88,7 +88,9 @@ def trade_findings(trial: Trial) -> list[str]:
             "The guard is off: the best rule is followed even if validation rejects it."
         )
     used = {name for c in trial.choices if c.rule for name in c.best.bins.indicators}
-    if own := sorted(name for name in used if own_column(trial.history.prices, name)):
+    if own := sorted(
+        name for name in used if own_column(trial.history.prices, name) not in (None, "close")
+    ):
         findings.append(
             f"The result holds only if each value of {', '.join(own)} was known at its own bar."
         )

@@ -49,12 +49,11 @@ class Candidate:
             interaction = new_interaction(market, spaces, agent, NoLog(), _EPISODE, seed)
             self._drivers.append(CompiledDriver(interaction, spaces))
         self.rule: Rule | None = None
-        self.gains, self.excess = np.zeros(0), np.zeros(0)
-        """On each validation bar: its gain, and that less the gain of holding."""
+        self.excess = np.zeros(0)
+        """On each validation bar: its gain, less the gain of holding."""
 
     def validate(self, bars: range, holding: np.ndarray) -> None:
         gains = window_gains(self.rule, self._history, self._plan, bars)
-        self.gains = np.append(self.gains, gains)
         self.excess = np.append(self.excess, gains - holding)
 
     def learn(self, start: int, bars: range) -> None:

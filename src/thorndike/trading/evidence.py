@@ -45,11 +45,11 @@ def deflated_sharpe(
     return normal.cdf((sharpe - luck) * math.sqrt(bars - 1) / spread)
 
 
-def deflated_sharpe_of(returns: np.ndarray, tried: list[float], tries: int) -> float:
-    """`tried` holds each candidate's Sharpe ratio for one bar. All were tried `tries` times."""
-    scaled = (returns - returns.mean()) / (returns.std() or 1.0)
-    variance = float(np.var(tried, ddof=1)) if len(tried) > 1 else 1 / len(returns)
+def deflated_sharpe_of(returns: np.ndarray, trials: int) -> float:
+    """Trials are taken to vary as independent ones without skill would.
+
+    Their measured variance would count real differences between candidates as luck.
+    """
+    bars, scaled = len(returns), (returns - returns.mean()) / (returns.std() or 1.0)
     moments = float(np.mean(scaled**3)), float(np.mean(scaled**4))
-    return deflated_sharpe(
-        sharpe_ratio(returns), len(returns), len(tried) * tries, variance, *moments
-    )
+    return deflated_sharpe(sharpe_ratio(returns), bars, trials, 1 / (bars - 1), *moments)

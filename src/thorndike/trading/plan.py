@@ -9,6 +9,7 @@ from thorndike.engine.memory import frozen
 from thorndike.engine.settings import flag, number, one_of, option, optional, whole
 from thorndike.errors import InputError
 from thorndike.trading.account import FLAT, SHORT, Account
+from thorndike.trading.indicators import names_in
 from thorndike.trading.ledger import Terms
 
 FIRST_LESSON = 50
@@ -63,6 +64,11 @@ class Plan(Terms):
         super().__post_init__()
         if self.shares and self.exposure != 1:
             raise InputError("Give shares or exposure, not both.")
+
+    @property
+    def candidates(self) -> list[tuple[tuple[str, ...], int]]:
+        """Each state's indicators, with each number of bins."""
+        return [(names_in(state), bins) for state in self.indicators for bins in self.bins]
 
     @property
     def delay(self) -> int:

@@ -1,6 +1,6 @@
 """A trader on trial: trained on the past, and judged on what came after."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -9,19 +9,17 @@ import numpy as np
 import pandas as pd
 
 from thorndike.agents.q_learning import QLearning
-from thorndike.errors import InputError
 from thorndike.files.atomic import PathLike
 from thorndike.trading.account import LONG
 from thorndike.trading.evidence import LEVEL, deflated_sharpe_of, shift_p_value
 from thorndike.trading.history import History
-from thorndike.trading.performance import Performance, returns_of, sharpe_ratio
-from thorndike.trading.periods import bars_in, bars_per_year, stamp
-from thorndike.trading.plan import FIRST_LESSON, Plan
+from thorndike.trading.performance import Performance, returns_of
+from thorndike.trading.periods import bars_per_year, stamp
+from thorndike.trading.plan import Plan
 from thorndike.trading.track import Track
 from thorndike.trading.trader import Trader
-from thorndike.trading.walk_forward import Choice, is_turning_point, signals_over, walk_forward
+from thorndike.trading.walk_forward import Choice, signals_over
 
-FEWEST_TEST_BARS = 20
 COST_SCALES = (0.0, 0.5, 1.0, 2.0, 4.0)
 
 
@@ -39,8 +37,6 @@ class Trial:
     choices: Sequence[Choice]
     """Those that were traded on."""
     latest: Choice
-    tried: list[float]
-    """Each candidate's Sharpe ratio for one bar, in validation."""
     notes: Sequence[str]
 
     @cached_property
@@ -90,7 +86,7 @@ class Trial:
     @cached_property
     def deflated_sharpe(self) -> float:
         returns = returns_of(self.track.equity, self.plan.cash)
-        return deflated_sharpe_of(returns, self.tried, self.plan.tries)
+        return deflated_sharpe_of(returns, len(self.plan.candidates) * self.plan.tries)
 
     @cached_property
     def by_seed(self) -> list[Performance]:
@@ -120,8 +116,9 @@ class Trial:
 
     @property
     def trader(self) -> Trader:
-        """The latest rule, ready for prices that come after these."""
-        return Trader(self.plan, self.latest.rule, self.history.prices, self.verdict)
+        """The latest rule, ready for prices that come after those that it was judged on."""
+        prices = self.history.prices.iloc[: self.bars.stop]
+        return Trader(self.plan, self.latest.rule, prices, self.verdict)
 
     def save(self, path: PathLike) -> None:
         self.trader.save(path)
@@ -155,64 +152,3 @@ class Trial:
             f"<Trial on {self.name}: {self.verdict}, Sharpe {self.out_of_sample.sharpe:.2f} "
             f"against {self.benchmark.sharpe:.2f} for holding, p = {self.p_value:.2g}>"
         )
-
-
-def run_trial(
-    name: str,
-    history: History,
-    plan: Plan,
-    agent: QLearning,
-    split: tuple[range, range] | None,
-    notes: Sequence[str],
-    progress: Callable[[float], None] | None = None,
-) -> Trial:
-    """Walk forward through all bars, or with a `split` through its first part only."""
-    if not split and len(history) < plan.warm_up + FEWEST_TEST_BARS:
-        raise InputError(
-            f"{name} has too little history: {len(history):,} prices. The trader needs "
-            f"{plan.warm_up:,} to learn from and {FEWEST_TEST_BARS} more to be judged on. "
-            f"Get more, or lower --warm-up (the least is {2 * FIRST_LESSON})."
-        )
-    seen, unseen = split or (range(len(history)), range(plan.warm_up - 1, len(history)))
-    _require_affordable(history.close[seen.start], plan)
-    choices, candidates = walk_forward(history, plan, agent, seen, progress)
-    if split:
-        traded = choices[-1:]
-    else:
-        regular = choices if is_turning_point(seen, plan.warm_up) else choices[:-1]
-        traded = [choice for choice in regular if choice.bar >= unseen.start]
-    tried = [sharpe_ratio(candidate.gains) for candidate in candidates]
-    training = seen if split else None
-    return Trial(name, history, plan, agent, unseen, training, traded, choices[-1], tried, notes)
-
-
-def _require_affordable(price: float, plan: Plan) -> None:
-    funds = (plan.cash - plan.commission) * plan.exposure
-    if not plan.shares and funds <= plan.whole_shares * price:
-        raise InputError(
-            f"Cash of {plan.cash:,g} buys nothing at {price:,g} after commission. Raise --cash."
-        )
-
-
-def fixed_split(dates: pd.DatetimeIndex, train: Any, test: Any) -> tuple[range, range] | None:
-    """The bars to train and to test on. One period alone leaves the other side to the other."""
-    if train is None and test is None:
-        return None
-    unseen = None if test is None else bars_in(dates, test, "--test")
-    seen = range(unseen.start) if train is None and unseen else bars_in(dates, train, "--train")
-    unseen = unseen or range(seen.stop, len(dates))
-    if unseen.start < seen.stop:
-        raise InputError(
-            f"--test starts on {stamp(dates[unseen.start])}, but --train runs to "
-            f"{stamp(dates[seen[-1]])}. Test only on later dates."
-        )
-    for flag, bars, least in (
-        ("--train", seen, 2 * FIRST_LESSON),
-        ("--test", unseen, FEWEST_TEST_BARS),
-    ):
-        if len(bars) < least:
-            raise InputError(
-                f"{flag} has too little history: {len(bars)} prices, and it needs {least}. "
-                "Widen it."
-            )
-    return seen, unseen

@@ -14,7 +14,6 @@ from thorndike.trading.account import FLAT
 from thorndike.trading.bins import Readings
 from thorndike.trading.candidate import Candidate, window_gains
 from thorndike.trading.history import History
-from thorndike.trading.indicators import names_in
 from thorndike.trading.market import MOST_CELLS
 from thorndike.trading.plan import FIRST_LESSON, Plan
 from thorndike.trading.rule import Rule, signals_of
@@ -63,9 +62,9 @@ def walk_forward(
     agent: QLearning,
     bars: range,
     progress: Callable[[float], None] | None = None,
-) -> tuple[list[Choice], list[Candidate]]:
+) -> list[Choice]:
     """A choice at each turning point of `bars`."""
-    states = [(names_in(state), bins) for state in plan.indicators for bins in plan.bins]
+    states = plan.candidates
     tables = sum(min(bins ** len(names), MOST_CELLS) for names, bins in states) * plan.seeds
     require_room(250 * tables + 20 * len(history) * len(states), "The candidates")
     candidates = [Candidate(history, plan, agent, *state) for state in states]
@@ -84,7 +83,7 @@ def walk_forward(
             choices.append(_choose(candidates, last, plan.guard))
             if progress:
                 progress((last + 1 - bars.start) / len(bars))
-    return choices, candidates
+    return choices
 
 
 def _choose(candidates: Sequence[Candidate], bar: int, guard: bool) -> Choice:
