@@ -2,6 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces, wrappers
+from gymnasium.envs.toy_text import FrozenLakeEnv
 
 import thorndike as td
 from thorndike.experiments.drivers import is_compiled
@@ -79,7 +80,7 @@ def test_true_tables_run_compiled():
     assert runs_compiled("Taxi-v4", is_rainy=True)
 
 
-class WindyLake(gym.envs.toy_text.FrozenLakeEnv):
+class WindyLake(FrozenLakeEnv):
     def step(self, action):
         return super().step(0)
 

@@ -42,10 +42,18 @@ def _time_limit(run: RunRecord) -> Iterator[str]:
             f"{limit} cuts most episodes off: even the best policy would hit it in {cut_off:.0%}. "
             f"{remedy}"
         )
+    elif _lasting_pays(run.episode_log):
+        return
     elif len(recent) and (cut_off := 1 - recent["terminated"].mean()) > 0.5:
         yield f"{limit} cuts most episodes off: {cut_off:.0%} of the recent ones. {remedy}"
     elif not run.episodes and summary.can_end:
         yield f"No episode finished in {run.steps:,} steps. {_LONGER}"
+
+
+def _lasting_pays(episodes: np.ndarray) -> bool:
+    """Whether episodes that reach the limit earn more than those that end, as in balancing."""
+    ended, totals = episodes["terminated"], episodes["total"]
+    return bool(0 < ended.sum() < len(ended) and totals[~ended].mean() > totals[ended].mean())
 
 
 def _exact_progress(run: RunRecord) -> Iterator[str]:
