@@ -3,6 +3,7 @@ import tracemalloc
 
 import gymnasium as gym
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from support.models import loop
@@ -171,3 +172,31 @@ def test_ctrl_c_keeps_the_work():
         job.run(lambda share: share > 0.1 and signal.raise_signal(signal.SIGINT))
     assert 10**5 < stop.value.run.steps < 10**6
     assert_same(td.train("warehouse", resume=stop.value.run), td.train("warehouse", AGENT))
+
+
+def test_a_policy_learner_reports_its_critic_and_not_its_preferences():
+    run = td.train(
+        td.Model.from_arrays(np.ones((2, 1, 1)), [[5, 5]]), td.ActorCritic(gamma=0.5), steps=2000
+    )
+    assert run.values[0] == pytest.approx(10)
+
+
+def test_ties_that_circle_at_gamma_1_are_explained():
+    calm = td.problem("FrozenLake-v1", is_slippery=False)
+    assert "going in circles" in td.train(calm, td.QLearning(alpha=0.5, gamma=1)).diagnostics[-1]
+
+
+def test_an_environment_with_a_memory_of_its_own_says_that_it_resumed_inexactly():
+    def make():
+        return gym.wrappers.NormalizeReward(gym.make("Taxi-v4"))
+
+    resumed = td.train(make(), steps=600, resume=td.train(make(), AGENT, steps=500))
+    assert "did not repeat" in resumed.diagnostics[0]
+
+
+def test_every_step_is_logged_with_its_chance(tmp_path):
+    run = td.train("cliff", td.QLearning(epsilon=0.2), episodes=300, log=tmp_path / "log.csv")
+    log = pd.read_csv(tmp_path / "log.csv")
+    assert log.groupby("episode").reward.sum().tolist() == run.returns.tolist()
+    assert log.probability[0] == 0.25 and set(log.probability.round(9)[-100:]) == {0.05, 0.85}
+    assert_same(run, td.train("cliff", td.QLearning(epsilon=0.2), episodes=300))

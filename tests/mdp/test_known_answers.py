@@ -184,3 +184,20 @@ def test_a_rule_that_never_ends_loses_without_bound():
 def test_bad_requests(options, message):
     with pytest.raises(td.InputError, match=message):
         td.solve("river-swim", **options)
+
+
+def test_a_learned_blackjack_policy_can_be_priced():
+    run = td.train("Blackjack-v1", td.QLearning(gamma=1), steps=1000)
+    assert td.evaluate("Blackjack-v1", run.policy, gamma=1).start_value == pytest.approx(
+        run.start_value
+    )
+
+
+def test_a_schedule_lists_each_change_of_action():
+    table = {0: {"cash": [(1, 0, 1)], "build": [(1, 1, 0)]}, 1: {"earn": [(1, 1, 1.4)]}}
+    columns = td.solve(model_of(table), horizon=6).schedule_columns()
+    assert list(zip(*columns.values(), strict=True)) == [
+        (0, 0, "build"),
+        (0, 3, "cash"),
+        (1, 0, "earn"),
+    ]

@@ -143,3 +143,8 @@ def test_every_model_can_be_trained_on_with_its_own_actions(write):
         "new": "keep",
         "worn": "replace",
     } and run.start_value == pytest.approx(NEW)
+
+
+def test_a_misspelt_terminated_column_is_not_ignored(write):
+    with pytest.raises(td.InputError, match="column 'terminted'"):
+        values_of(write("state,action,next_state,probability,reward,terminted\na,go,a,1,1,true"))

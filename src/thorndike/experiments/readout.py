@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from thorndike.engine.contracts import Learner
 from thorndike.engine.spaces import Box, Spaces
 from thorndike.experiments.faults import require_finite
 from thorndike.experiments.greedy import greedy_policy
@@ -24,3 +25,8 @@ def snapshot(
 
 def measures_of(world: Any, problem: Problem) -> np.ndarray:
     return np.array(world.measures if problem.measure_names else [], float)
+
+
+def worth_in(learner: Learner) -> Any:
+    """The values that say what states are worth. A policy learner's own are only preferences."""
+    return getattr(learner, "critic", learner).values

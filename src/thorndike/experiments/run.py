@@ -10,6 +10,7 @@ from thorndike.engine.settings import whole
 from thorndike.engine.spaces import Box, Spaces
 from thorndike.experiments.diagnostics import diagnose
 from thorndike.experiments.greedy import ByVector
+from thorndike.experiments.readout import worth_in
 from thorndike.experiments.run_file import read_run, write_run
 from thorndike.experiments.run_record import RunRecord
 from thorndike.files.atomic import PathLike
@@ -40,8 +41,8 @@ class Run(RunRecord):
     def values(self) -> ByName | ByVector:
         """The learner's own estimate of each state's value."""
         if isinstance(self.states, Box):
-            return ByVector(self.values_for(), self.states)
-        return ByName(self.states, self.sign * self.table.max(axis=1) + 0.0)
+            return ByVector(worth_in(self.learner_for()), self.states)
+        return ByName(self.states, self.sign * self.estimates + 0.0)
 
     @cached_property
     def exact_values(self) -> ByName | None:
@@ -121,7 +122,7 @@ class Prediction(Run):
 
     @property
     def error(self) -> float | None:
-        """The root mean square error of `values`, over the states that have actions."""
+        """The root mean square error of `values`, over the reachable states with actions."""
         return float(self.exact.curve[-1]) if self.exact else None
 
 

@@ -15,7 +15,15 @@ from thorndike.files.atomic import PathLike
 from thorndike.problems.problem import Panel
 
 KIND = "run"
-_ARRAYS = "table", "visits", "episode_log", "snapshot_steps", "snapshots", "measure_curves"
+_ARRAYS = (
+    "table",
+    "estimates",
+    "visits",
+    "episode_log",
+    "snapshot_steps",
+    "snapshots",
+    "measure_curves",
+)
 _CHECKPOINT = "checkpoint/"
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from thorndike.agents.actor import new_actor
 from thorndike.agents.count_model import CountModel
 from thorndike.agents.learned_model import learned_model
+from thorndike.engine.contracts import Learner
 from thorndike.engine.names import Names
 from thorndike.engine.spaces import Box, Spaces, every_action
 from thorndike.engine.tree import restored
@@ -60,6 +61,8 @@ class RunRecord:
     actions: Names
     table: np.ndarray
     """Learned values, states by actions, with -inf if illegal. Empty where states are vectors."""
+    estimates: np.ndarray
+    """The learned value of each state."""
     visits: np.ndarray
     episode_log: np.ndarray
     snapshot_steps: np.ndarray
@@ -121,15 +124,16 @@ class RunRecord:
         return None
 
     def values_for(self, spaces: Spaces | None = None) -> Values:
-        """A copy of the learner's values, as a part for `spaces`."""
+        values: Values = self.learner_for(spaces).values
+        return values
+
+    def learner_for(self, spaces: Spaces | None = None) -> Learner:
+        """A copy of the learner, for `spaces`."""
         plain = Spaces(self.states, self.actions, every_action(len(self.actions)))
         agent, known = self.source.agent_in(plain)
         actor = new_actor(agent, spaces or known, self.summary.seed)
-        arrays = self.checkpoint.under("agent.")
-        values: Values = restored(
-            actor, arrays, keeping=getattr((spaces or known).legal, "mask", None)
-        ).learner.values
-        return values
+        announced = getattr((spaces or known).legal, "mask", None)
+        return restored(actor, self.checkpoint.under("agent."), keeping=announced).learner
 
 
 def share_of_way(values: np.ndarray, baseline: float, optimal: float) -> np.ndarray:

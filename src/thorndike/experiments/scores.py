@@ -124,8 +124,9 @@ class LiveScores:
         assert self.scorer
         if self.predicted is None:
             return self.scorer.start_values(snapshots[:, self._seen])
+        counted = self.scorer.reachable & self.scorer.model.has_actions
         errors = snapshots[:, self._seen] - self._predicted_values
-        return np.asarray(np.sqrt(np.mean(errors[:, self.scorer.model.has_actions] ** 2, axis=1)))
+        return np.asarray(np.sqrt(np.mean(errors[:, counted] ** 2, axis=1)))
 
     @cached_property
     def _predicted_values(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from thorndike.experiments.episode_log import EPISODE, new_episode_log
 from thorndike.experiments.greedy import legal_values
 from thorndike.experiments.interaction import Interaction
 from thorndike.experiments.interrupts import Pace, deferred_interrupt
-from thorndike.experiments.readout import measures_of, snapshot
+from thorndike.experiments.readout import measures_of, snapshot, worth_in
 from thorndike.experiments.run import Interrupted, Run, new_run
 from thorndike.experiments.run_record import Checkpoint, Summary
 from thorndike.experiments.scores import LiveScores
@@ -149,13 +149,14 @@ class Training:
             measure_names=list(problem.measure_names),
             notes=self._notes,
         )
-        table = np.empty((0, 0)) if isinstance(self.spaces.states, Box) else self._learned
+        table, estimates = self._tables(summary.predicts)
         snapshots, measure_curves = map(np.array, zip(*kept.values(), strict=True))
         return new_run(
             summary=summary,
             states=self.spaces.states,
             actions=self.spaces.actions,
-            table=np.array(table if summary.predicts else legal_values(table, self.spaces)),
+            table=table,
+            estimates=estimates,
             visits=self._log.visits.counts.copy(),
             episode_log=np.frombuffer(self._episodes, EPISODE),
             snapshot_steps=np.array(list(kept)),
@@ -165,6 +166,14 @@ class Training:
             checkpoint=self._checkpoint(),
             source=self._scores,
         )
+
+    def _tables(self, predicts: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The values of actions, and of states."""
+        if isinstance(self.spaces.states, Box):
+            return np.empty((0, 0)), np.empty(0)
+        table = np.array(self._learned if predicts else legal_values(self._learned, self.spaces))
+        worth = worth_in(step_log.without_notes(self._driver.interaction).agent.learner).table()
+        return table, np.array(worth[:, 0]) if worth.shape[1] == 1 else table.max(axis=1)
 
     def _checkpoint(self) -> Checkpoint:
         record: dict[str, Any] = {

@@ -44,12 +44,16 @@ class Scorer:
         return banded if banded.is_narrow else None
 
     @cached_property
+    def reachable(self) -> np.ndarray:
+        """By state, whether some policy can get there from a start."""
+        graph = state_graph(self.model.bellman, np.ones(len(self.model.action), bool))
+        return np.asarray(np.isfinite(steps_to(graph.T, self.model.start > 0)))
+
+    @cached_property
     def _best(self) -> Answer | None:
         bellman = self.model.bellman
         if self.criterion == Criterion():  # What cannot be reached must not make totals unbounded.
-            graph = state_graph(bellman, np.ones(len(bellman.pair_state), bool))
-            reached = np.isfinite(steps_to(graph.T, self.model.start > 0))
-            bellman = bellman.only(reached[bellman.pair_state])
+            bellman = bellman.only(self.reachable[bellman.pair_state])
         effort = Effort(tolerance=1e-9 * np.abs(bellman.best_rewards).max())
         try:
             best = self.criterion.solve_equations(bellman, effort)

@@ -91,9 +91,7 @@ def _maps(plots: list[Plot], run: Run, states: Names) -> None:
         np.full(len(states), -1) if predicts else run.snapshots[-1],
         None if predicts else run.exact,
     )
-    values = run.sign * (
-        exact.values if exact else np.where(run.visits > 0, run.table.max(axis=1), np.nan)
-    )
+    values = run.sign * (exact.values if exact else np.where(run.visits > 0, run.estimates, np.nan))
     kind = ("Exact " if exact else "Learned ") + ("cost" if run.summary.costs else "value")
     for panel in run.source.panels or [None]:
         suffix, height = (
