@@ -85,7 +85,7 @@ def solve_estimates(
     bellman = Bellman(first_pair, sparse.csr_array(moves, (len(reward), len(states))), reward, ends)
 
     gamma = min(gamma, _MOST_DISCOUNT)
-    method = POLICY_ITERATION if gamma > _MOST_SWEPT_DISCOUNT else method
+    method = POLICY_ITERATION if method != AUTO and gamma > _MOST_SWEPT_DISCOUNT else method
     effort = Effort(method, _PRECISION * np.abs(reward).max())
     values: np.ndarray = bellman.q_values(solve_discounted(bellman, gamma, effort).values, gamma)[
         rows

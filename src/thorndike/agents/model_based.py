@@ -50,7 +50,7 @@ class SolvingRule(NamedTuple):
         found, untried = estimates(self.model), self.model.pair_of < 0
         if isinstance(self.plan.actions, MaskedActions):
             untried &= self.plan.actions.mask
-        values = solve_estimates(found, self.initial, METHODS[self.method], untried.any(axis=1))
+        values = solve_estimates(found, self.initial, METHODS[self.method], untried.sum(axis=1) > 0)
         self.plan.table()[found.state, found.action] = values
         self.due[0] += max(self.interval, int(self.growth * self.due[0]))
         return self

@@ -72,7 +72,7 @@ class OptimisticRule(NamedTuple):
         prize = _PRIZE * progress["scale"] * math.sqrt(sizes["steps"] / sizes["pairs"])
         # Bonuses add up along an episode, so the longer episodes are, the less each pair gets.
         imagined = self.optimism * progress["endings"] / sizes["steps"]
-        return imagined, 1.0 / prize if prize > 0.0 else 0.0
+        return imagined, 1.0 / prize if prize > 1e-300 else 0.0
 
     def _back_up(self, state: int, pair: np.void, dream: tuple[float, float]) -> None:
         imagined, per_prize = dream
