@@ -10,6 +10,9 @@ import thorndike as td
 from thorndike.cli import agent_options as agents
 from thorndike.cli import options, output
 from thorndike.cli.options import text
+from thorndike.cli.train_game import train_game
+from thorndike.errors import InputError
+from thorndike.games.catalog import GAMES, game_name
 
 _FILES = "train.run", "policy.csv", "episodes.csv", "report.html"
 
@@ -31,6 +34,11 @@ def train(
     agent_option: options.AgentOptions = None,
     problem_option: options.ProblemOptions = None,
     time_limit: options.TimeLimit = None,
+    opponent: Annotated[
+        str | None,
+        text("In a game: self (the default), random, perfect, imperfect, biased.", kind="NAME"),
+    ] = None,
+    seat: Annotated[str | None, text("In a game: first, second or both.", kind="SEAT")] = None,
     seed: options.Seed = None,
     save: Annotated[Path | None, text("Save the run to this file.", kind="FILE")] = None,
     resume: Annotated[
@@ -40,7 +48,28 @@ def train(
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
-    """Learn a policy, and say how far it is from optimal."""
+    """Learn a policy or a game, and say how far it is from optimal."""
+    if game := game_name(problem):
+        written = options.given(
+            episodes=episodes,
+            alpha=alpha,
+            epsilon=epsilon,
+            initial=initial,
+            steps=steps,
+            tolerance=tolerance,
+            gamma=gamma,
+            epsilon_decay=epsilon_decay,
+            planning_steps=planning_steps,
+            time_limit=time_limit,
+        )
+        settings = {"agent": agent, "opponent": opponent, "seat": seat, "seed": seed}
+        settings |= written | options.assignments([*(agent_option or []), *(problem_option or [])])
+        train_game(game, settings | {"resume": resume}, save, out, overwrite, json)
+        return
+    if opponent or seat:
+        raise InputError(
+            f"--opponent and --seat are for games, and {problem!r} is none of {', '.join(GAMES)}."
+        )
     saves = [*output.files_in(out, _FILES[0]), *filter(None, [save])]
     continues = resume is not None and any(path.resolve() == resume.resolve() for path in saves)
     output.claim([*output.files_in(out, *_FILES), *saves], overwrite or continues)

@@ -1,0 +1,1 @@
+"""Other programs, as opponents and oracles."""

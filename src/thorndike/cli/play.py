@@ -1,0 +1,60 @@
+"""`thorndike play`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from thorndike.cli import options, output
+from thorndike.cli.options import text
+
+_QUIT = "q", "quit", "exit"
+
+
+def play(
+    game: Annotated[str, typer.Argument(help="tic-tac-toe, connect-four or backgammon.")],
+    seat: Annotated[str, text("Yours: first or second. Default: first.", kind="SEAT")] = "first",
+    player: Annotated[Path | None, text("A player from `train --save`.", kind="FILE")] = None,
+    seed: Annotated[int | None, text("Fixes the dice and the ties. Default: a new game.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Play against a trained player, and see what it thinks of each move."""
+    from thorndike.api.games import ready_player
+    from thorndike.games.sitting import Sitting, check_own_seat
+
+    def say(line: str = "") -> None:
+        (output.complain if json else output.say)(line)
+
+    check_own_seat("seat", seat)
+    sitting = Sitting(ready_player(game, player), seat, seed)
+    say(f"You are {sitting.game.marks[sitting.seat]}. {sitting.scale} Type q to stop.")
+    while sitting.points is None:
+        if not sitting.is_your_turn:
+            say(sitting.reply())
+        elif not _take_turn(sitting, say):
+            break
+    if sitting.points is not None:
+        say(f"\n{sitting.game.show(sitting.position)}")
+    say(f"\n{sitting.verdict}")
+    if json:
+        names = "seed", "points", "result", "moves"
+        about = {"game": sitting.game.name, "seat": seat}
+        output.say_json(about | {name: getattr(sitting, name) for name in names})
+
+
+def _take_turn(sitting: Any, say: Any) -> bool:
+    """Ask until the answer is a move. False if the user leaves."""
+    say(f"\n{sitting.game.show(sitting.position)}\n\n{sitting.menu()}")
+    while True:
+        say("Your move?")
+        sys.stdout.flush()
+        try:
+            answer = sys.stdin.readline()
+        except KeyboardInterrupt:
+            return False
+        if not answer or answer.strip().lower() in _QUIT:
+            return False
+        if sitting.try_move(answer):
+            return True
+        say(f"{answer.strip()!r:.40} is not one of your moves. Type a number from the list, or q.")

@@ -1,0 +1,82 @@
+"""`thorndike reproduce`."""
+
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from thorndike.cli import options, output
+
+
+def reproduce(
+    name: Annotated[
+        str | None, typer.Argument(help="A study, or all. Leave out to list them.")
+    ] = None,
+    setting: Annotated[
+        list[str] | None,
+        options.text(
+            "A setting of the study, such as seeds=3. Repeatable.", "--set", kind="NAME=VALUE"
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    json: options.Json = False,
+) -> None:
+    """Run a published experiment again, and check what it found."""
+    from thorndike.api.progress import progress_bar
+    from thorndike.api.studies import studies_named
+    from thorndike.reports.study_page import study_verdict
+
+    if name is None:
+        _list_studies(json)
+        return
+    studies = studies_named(
+        name, **options.assignments(setting) | ({} if seed is None else {"seed": seed})
+    )
+    tables = [
+        path for study in studies for path in (out.glob(f"{study.name}-*.csv") if out else ())
+    ]
+    output.claim([*output.files_in(out, "report.html", "checks.csv"), *tables], overwrite)
+    found = []
+    for study in studies:
+        with progress_bar(study.name, None) as show:
+            found.append(study.run(show))
+    if out:
+        _write(found, out)
+    if json:
+        checks = [asdict(check) for each in found for check in each.checks]
+        output.say_json({"checks": checks, "settings": {s.name: vars(s) for s in studies}})
+        return
+    for each in found:
+        output.say(each.study.name)
+        for check in each.checks:
+            output.say(f"  {'holds' if check.holds else 'FAILS'}  {check.name}")
+            output.say(f"         published: {check.published}; measured: {check.measured}")
+    output.say(f"\n{study_verdict(found)}" + (f"\nReport: {out / 'report.html'}" if out else ""))
+
+
+def _write(found: list[Any], out: Path) -> None:
+    from thorndike.files.atomic import write_text
+    from thorndike.files.writer import write_table
+    from thorndike.reports.study_page import check_columns, study_page
+
+    write_table(out / "checks.csv", check_columns(found))
+    for each in found:
+        for figure in each.figures:
+            write_table(out / f"{each.study.name}-{figure.name}.csv", figure.columns())
+    write_text(out / "report.html", study_page(found).html())
+
+
+def _list_studies(json: bool) -> None:
+    from thorndike.reports.study_page import about
+    from thorndike.studies.catalog import STUDIES
+
+    if json:
+        output.say_json({"studies": {name: about(study) for name, study in STUDIES.items()}})
+        return
+    for name, study in STUDIES.items():
+        output.say(f"{name}: {about(study)}")
+        for field in fields(study):
+            output.say(f"    {f'{field.name}={field.default!r}':<16}  {field.metadata['meaning']}")

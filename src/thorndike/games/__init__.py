@@ -1,0 +1,1 @@
+"""Two-player games: their rules, their opponents, and players trained on them."""

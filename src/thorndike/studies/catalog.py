@@ -1,0 +1,15 @@
+"""The library's studies, by name."""
+
+import importlib
+import pkgutil
+
+from thorndike import studies
+from thorndike.engine.settings import Settings
+from thorndike.studies.study import Study
+
+for module in pkgutil.iter_modules(studies.__path__, f"{studies.__name__}."):
+    importlib.import_module(module.name)
+
+STUDIES: dict[str, type[Study]] = {
+    cls.name: cls for cls in Settings.library.values() if issubclass(cls, Study) and cls.name
+}

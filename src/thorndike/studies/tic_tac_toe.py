@@ -1,0 +1,196 @@
+"""The questions of Sutton and Barto's first chapter. Each has an option of `train_game`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from thorndike.agents.afterstate import Afterstate
+from thorndike.agents.q_learning import QLearning
+from thorndike.agents.schedules import Decay
+from thorndike.engine.settings import fraction, number, option, whole
+from thorndike.games import exact
+from thorndike.games.as_problem import train_without_look_ahead
+from thorndike.games.catalog import built_in
+from thorndike.games.lesson import Lesson
+from thorndike.games.player import Player
+from thorndike.games.training import GameTraining
+from thorndike.studies.study import Figure, Findings, Line, Study
+from thorndike.values.network import Network
+
+Players = list[Player]
+_GOAL = 0.85  # Moving second against random, a beginner wins about 0.5 and the best 0.94.
+
+
+@dataclass(frozen=True, kw_only=True)
+class TicTacToeStudy(Study):
+    """Tic-tac-toe by temporal differences (Sutton and Barto, 2018, section 1.5 and its exercises).
+
+    The chapter gives no figures, so each check is the answer that its argument leads to.
+    """
+
+    name = "tic-tac-toe"
+
+    games: int = option(
+        100_000, "Games for each player. Self-play takes 5 times as many.", whole(100)
+    )
+    seeds: int = option(10, "Players for each line.", whole(1, 1000))
+    alpha: float = option(0.1, "The step size.", number(0, 1, above=True))
+    epsilon: float = option(0.1, "The chance of a random move.", fraction)
+
+    def experiments(self) -> list[Callable[[Findings], None]]:
+        table = self._train()
+        compared = self._symmetries, self._exploration, self._head_starts, self._other_learners
+        return [
+            *(partial(each, table) for each in compared),
+            self._exploratory_moves,
+            self._self_play,
+        ]
+
+    def _train(self, games: int = 0, agent: Any = None, **options: Any) -> Players:
+        """By default the chapter's table, moving second against random."""
+        lesson = Lesson(built_in(self.name), agent or Afterstate())
+        usual = {"who": "random", "seat": "second", "alpha": self.alpha, "epsilon": self.epsilon}
+        seeds = range(self.seed * self.seeds, (self.seed + 1) * self.seeds)
+        lessons = [lesson.changed(**usual | options, seed=seed) for seed in seeds]
+        if agent:
+            return [train_without_look_ahead(each, self.games, None) for each in lessons]
+        return [GameTraining(each).run(games or self.games) for each in lessons]
+
+    def _symmetries(self, table: Players, found: Findings) -> None:
+        shared = self._train(symmetries=True)
+        _sooner(found, "Symmetries speed learning", shared, table)
+        _plot(found, "symmetries", "Symmetries", {"table": table, "with symmetries": shared})
+        biased: dict[str, Any] = {"who": "biased", "error_rate": 0.5, "seat": "first"}
+        apart, shared = self._train(**biased), self._train(**biased, symmetries=True)
+        _higher(
+            found, "Symmetries backfire against a biased opponent", without=apart, shared=shared
+        )
+        _plot(found, "biased", "A biased opponent", {"table": apart, "with symmetries": shared})
+
+    def _exploration(self, steady: Players, found: Findings) -> None:
+        falling = Decay(0.5, 0.01 ** (1 / self.games), per="episode")
+        greedy, decaying = self._train(epsilon=0.0), self._train(epsilon=falling)
+        _higher(found, "A greedy learner ends up worse", steady=steady, greedy=greedy)
+        late = _while_exploring(decaying, 0.005), _while_exploring(steady, self.epsilon)
+        name, measured = (
+            "A decaying rate wins more while it learns",
+            "{:.3f} decaying, {:.3f} steady",
+        )
+        found.check(name, "more wins at the end", measured.format(*late), late[0] > late[1])
+        lines = {"no exploration": greedy, f"{self.epsilon:g}": steady, "0.5 to 0.005": decaying}
+        _plot(found, "exploration", "Exploration", lines)
+
+    def _exploratory_moves(self, found: Findings) -> None:
+        """Learned values of the first moves, against the exact ones that each should reach."""
+        graph, lines = built_in(self.name).graph, dict[str, Line]()  # type: ignore[attr-defined]
+        first, squares = graph.span(len(graph.counts) - 1), range(1, 10)
+        falling = Decay(self.alpha, 0.05 ** (1 / self.games), per="episode")
+        limits = [
+            exact.best_worths(graph, exact.uniform(graph), 0, 0.0, e)[first]
+            for e in (0, self.epsilon)
+        ]
+        for learns, policy in enumerate(("the best policy", "the best exploring policy")):
+            players = self._train(
+                seat="first", symmetries=True, alpha=falling, learn_from_exploring=learns
+            )
+            learned = np.mean([player.arrays["worths"][first] for player in players], axis=0)
+            gaps = [abs(learned - limit).mean() for limit in limits]
+            moves = "all moves" if learns else "greedy moves"
+            name, holds = (
+                f"Learning from {moves} finds the values of {policy}",
+                gaps[learns] < gaps[1 - learns] / 2,
+            )
+            found.check(
+                name, round(float(limits[learns].mean()), 4), round(float(learned.mean()), 4), holds
+            )
+            lines |= {
+                f"learned from {moves}": (squares, learned.tolist()),
+                policy: (squares, limits[learns].tolist()),
+            }
+        words = (
+            "Learning from exploratory moves",
+            "Moving first against random. Squares go row by row.",
+        )
+        found.figures.append(
+            Figure("exploratory-moves", *words, "First move", "Chance of winning", lines)
+        )
+
+    def _self_play(self, found: Findings) -> None:
+        for draw, claim in ((0.5, "cannot be beaten"), (0.0, "can be beaten moving second")):
+            players = self._train(
+                5 * self.games, who="self", seat="both", draw=draw, symmetries=True
+            )
+            agree = sum(not p.can_lose() if draw else p.can_lose("second") for p in players)
+            name = f"Self-play with a draw worth {draw:g}"
+            found.check(name, claim, f"{agree} of {self.seeds} players", agree >= 0.9 * self.seeds)
+
+    def _head_starts(self, table: Players, found: Findings) -> None:
+        taught = self._train(pretraining=self.games)
+        planner = self._train(max(self.games // 5, 100), planning=10)
+        _sooner(found, "Pre-training by self-play saves real games", taught, table)
+        _sooner(found, "Planning on a model of the opponent saves real games", planner, table)
+        lines = {"table": table, "pre-trained": taught, "10 imagined games for each": planner}
+        _plot(found, "head-starts", "Pre-training and planning", lines)
+
+    def _other_learners(self, table: Players, found: Findings) -> None:
+        network, blind = (
+            self._train(values=Network(hidden=32)),
+            self._train(agent=QLearning(initial=0.5)),
+        )
+        _sooner(found, "A network generalises, and so learns sooner", network, table)
+        _sooner(found, "Looking ahead learns sooner than Q-learning", table, blind)
+        lines = {"table": table, "network": network, "Q-learning": blind}
+        _plot(found, "learners", "Other learners", lines)
+
+
+def _wins(players: Players) -> Line:
+    """The mean exact chance of winning, by games played."""
+    games = [games for games in players[0].curve if games]
+    return games, [float(np.mean([p.curve[n].win for p in players])) for n in games]
+
+
+def _games_to_goal(players: Players) -> float:
+    games, wins = _wins(players)
+    if max(wins) < _GOAL:
+        return math.inf
+    return float(np.exp(np.interp(_GOAL, np.maximum.accumulate(wins), np.log(games))))
+
+
+def _sooner(found: Findings, name: str, quick: Players, slow: Players) -> None:
+    needed = _games_to_goal(quick), _games_to_goal(slow)
+    said = [
+        f"{float(f'{games:.2g}'):,.0f}" if games < math.inf else "more than were played"
+        for games in needed
+    ]
+    found.check(
+        name, f"fewer games to win {_GOAL:.0%}", " against ".join(said), needed[0] < needed[1]
+    )
+
+
+def _higher(found: Findings, name: str, **sides: Players) -> None:
+    wins = {side: np.mean([player.win for player in players]) for side, players in sides.items()}
+    better, worse = wins.values()
+    measured = ", ".join(f"{win:.3f} {side}" for side, win in wins.items())
+    found.check(name, "fewer wins at the end", measured, better > worse)
+
+
+def _while_exploring(players: Players, epsilon: float) -> float:
+    graph = players[0].game.graph  # type: ignore[attr-defined]
+    random = exact.uniform(graph)
+    mixed = [(1 - epsilon) * player.policy + epsilon * random for player in players]
+    return float(np.mean([exact.score(graph, policy, random, (1,)).win for policy in mixed]))
+
+
+def _plot(found: Findings, name: str, title: str, groups: dict[str, Players]) -> None:
+    player = next(iter(groups.values()))[0]
+    assert player.best
+    caption = (
+        f"Moving {player.lesson.seat} against {player.opponent.name}. Exact, without exploring."
+    )
+    lines = {label: _wins(players) for label, players in groups.items()}
+    labels, best = ("Games", "Chance of winning"), {"best possible": player.best.win}
+    found.figures.append(Figure(name, title, caption, *labels, lines, best, log_x=True))
