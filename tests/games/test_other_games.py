@@ -67,6 +67,7 @@ def test_backgammon_learns_and_the_shipped_player_is_strong():
     shipped = ready_player("backgammon")
     game = shipped.game
     assert game.shipped.stat().st_size < 200_000 and shipped.lesson.agent == game.agent
+    assert shipped.curve[200] == player.curve[200]  # The same command still remakes it.
     assert shipped.against("random", games=100).points > 2.2
 
 

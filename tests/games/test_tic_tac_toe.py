@@ -32,7 +32,8 @@ def test_exact_scores_are_the_known_fractions():
 
     assert best(0, 0.0) == (191 / 192, 1 / 192, 0)
     assert best(1, 0.0) == (887 / 945, 43 / 945, 1 / 63)
-    assert best(1, 0.5) == (883 / 945, 53 / 945, 1 / 105)
+    # As good as 883 wins and 9 losses in 945, and with fewer losses.
+    assert best(1, 0.5) == (878 / 945, 63 / 945, 4 / 945)
     assert chances(exact.score(graph, uniform, uniform, (0,))) == (737 / 1260, 8 / 63, 121 / 420)
     wins = [exact.score(graph, perfect, uniform, (seat,)).win for seat in (0, 1)]
     assert wins == pytest.approx([0.967811, 0.777484], abs=1e-6)

@@ -211,5 +211,6 @@ class Afterstate(Settings):
         if size > 1:
             raise InputError("Some wins of this game count double. Give values=Network(hidden=80).")
         if self.values:
-            return LogOdds(self.values.build(setup.spaces, 0.0, setup.generator))
+            values = self.values.build(setup.spaces, 0.0, setup.generator)
+            return LogOdds(values, zeros(values.cells.shape))
         return PlainChance(new_table(setup.spaces, EVEN, setup.generator))

@@ -74,10 +74,10 @@ def _agent(agent: Any, base: Lesson) -> Afterstate | Agent:
     if agent is None or agent == "afterstate":
         return base.agent
     if isinstance(agent, str):
-        return written if isinstance(written := parse(agent), Afterstate) else agent_named(agent)
+        agent = written if isinstance(written := parse(agent), Afterstate) else agent_named(agent)
     if not isinstance(agent, Afterstate | Agent):
         raise InputError(f"{agent!r:.60} is not an agent. Give one such as td.Afterstate().")
-    return agent
+    return agent if isinstance(agent, Afterstate) else agent.with_gamma(1.0)
 
 
 def load_player(path: PathLike, source: Any = None) -> Player:

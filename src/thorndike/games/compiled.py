@@ -1,5 +1,6 @@
 """Games whose rules are a part, and which may be too large to list."""
 
+import secrets
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from thorndike.agents.afterstate import Afterstate, Position, Rules
 from thorndike.engine.contracts import State, StateSlots
 from thorndike.engine.names import Names
 from thorndike.engine.parts import part
-from thorndike.engine.random import Random
+from thorndike.engine.random import Random, seeded
 from thorndike.engine.settings import whole
 from thorndike.engine.spaces import Box, Spaces
 from thorndike.engine.tree import arrays_of, coerced, restored
@@ -35,7 +36,8 @@ class CompiledGame(Game):
     def start(self) -> Position:
         return self.rules.start()
 
-    def roll(self, position: Position, random: Random) -> Position:
+    def roll(self, position: Position, random: Random | None = None) -> Position:
+        random = random or seeded(secrets.randbits(64), "dice")
         with np.errstate(over="ignore"):
             return self.rules.roll(self.inner(position), random)
 

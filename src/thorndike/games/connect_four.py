@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from thorndike.agents.afterstate import Afterstate
-from thorndike.agents.schedules import Decay
 from thorndike.engine.parts import inline, part
 from thorndike.engine.random import Random
 from thorndike.engine.spaces import Box
@@ -95,7 +94,7 @@ class ConnectFour(CompiledGame):
     yardstick, opening = "alpha-beta", 4
     games, quick_games = 1_000_000, 30_000
     agent = Afterstate(
-        alpha=Decay(0.3, 0.999995, 0.05, "episode"),
+        alpha=0.5,
         lam=0.5,
         draw=0.5,
         values=NTuples((ROWS, COLUMNS), mirrored=True),

@@ -103,7 +103,7 @@ def score(graph: Graph, policy: np.ndarray, opponent: np.ndarray, seats: tuple[i
         ]
         for seat in seats
     ]
-    win, draw, loss = np.minimum(np.mean(chances, axis=0), 1.0).tolist()
+    win, draw, loss = np.mean(chances, axis=0).round(14).tolist()  # So that certainty is 1.
     return Score(win, draw, loss, win - loss)
 
 

@@ -36,7 +36,10 @@ class Game(ABC):
     yardstick = "random"
     """The opponent that measures the progress of self-play."""
     opening = 0
-    """The random moves that begin each game of a match, to keep the games apart."""
+    """The random moves that begin each game of a match, to keep the games apart.
+
+    Training games begin with none to twice as many.
+    """
 
     @abstractmethod
     def build(self, wants_vectors: bool, symmetries: bool) -> tuple[Rules, Spaces]:
@@ -58,8 +61,8 @@ class Game(ABC):
         """For use from Python."""
         return self.build(False, False)[0]
 
-    def roll(self, position: Any, random: Random) -> Any:
-        """`position` after the dice, if the game has any."""
+    def roll(self, position: Any, random: Random | None = None) -> Any:
+        """`position` after the dice, if the game has any. By default they are not seeded."""
         return position
 
     def dice(self, position: Any) -> tuple[int, ...]:

@@ -48,20 +48,22 @@ def _play_games(match: Match, first_game: int, games: int) -> None:
     match = borrow(match)
     for game in range(first_game, first_game + games):
         seat = game % 2 if match.seating >= IN_TURN else match.seating
+        # In training the random opening varies in length, so that the first moves are learned too.
+        opening = game % (2 * match.opening + 1) if match.learns else match.opening
         for rehearsal in range(1 + match.planning):
-            points = _play_game(match, match.model if rehearsal else match.rival, seat)
+            points = _play_game(match, match.model if rehearsal else match.rival, seat, opening)
             match.learner.learn(points)
             match.tally[len(match.tally) // 2 + points * (1 - 2 * seat)] += rehearsal == 0
 
 
 @inline
-def _play_game(match: Match, rival: Rival, seat: int) -> int:
+def _play_game(match: Match, rival: Rival, seat: int, opening: int) -> int:
     rules, random = match.rules, match.random
     position = rules.start()
     for turn in range(match.longest):
         position = rules.roll(position, random)
         count = rules.count_moves(position)
-        if turn < match.opening:
+        if turn < opening:
             position = rules.after(position, random.below(count))
         elif match.seating == SELF_PLAY or rules.mover(position) == seat:
             position = match.learner.play(rules, position, count, match.learns, random)

@@ -20,6 +20,7 @@ from thorndike.games.matches import every_worth, sampled_score
 from thorndike.games.opponents import rival_and_model
 from thorndike.games.player import Player
 from thorndike.games.player_file import copy_into
+from thorndike.values.chances import LogOdds
 
 Progress = Callable[[float], None]
 _CURVE_GAMES = 200
@@ -50,6 +51,8 @@ class GameTraining:
         random = seeded(practice.seed, "games")
         self._kept = {"cells": learner.chances.cells, "random": random.state}
         self._kept |= arrays_of((learner.alpha, learner.chooser))
+        if isinstance(learner.chances, LogOdds):
+            self._kept["squared_errors"] = learner.chances.squared_errors
         rivals: tuple[Rival, Rival]
         if isinstance(game, ListedGame):
             self._measure = lesson.measure.policy(game, seats_of(lesson.seat))
@@ -67,7 +70,7 @@ class GameTraining:
             seating,
             True,
             practice.planning,
-            0,
+            game.opening,
             game.longest,
             tally,
         )

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 from thorndike.reports.page import Listing, Page, Plot
@@ -54,10 +55,11 @@ def _draw(plots: list[Plot], figure: Figure, prefix: str) -> None:
         axes.set_prop_cycle(color=_COLOURS)
         for name, (x, y) in figure.lines.items():
             axes.plot(x, y, marker="." * (len(x) < 60), label=name)
-        for name, height in figure.levels.items():
-            axes.axhline(height, color=GREY, linestyle=":", label=name)
+        for (name, height), dashes in zip(figure.levels.items(), cycle((":", "--", "-."))):
+            axes.axhline(height, color=GREY, linestyle=dashes, linewidth=1, label=name)
         axes.set(xlabel=figure.x_label, ylabel=figure.y_label)
         if figure.log_x:
             axes.set_xscale("log")
+        if axes.get_xlim()[1] >= 10_000:
             count_axis(axes.xaxis, figure.x_label)
         axes.legend()

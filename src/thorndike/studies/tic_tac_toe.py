@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,11 +15,13 @@ from thorndike.engine.settings import fraction, number, option, whole
 from thorndike.games import exact
 from thorndike.games.as_problem import train_without_look_ahead
 from thorndike.games.catalog import built_in
+from thorndike.games.graph import Graph
 from thorndike.games.lesson import Lesson
+from thorndike.games.listed import ListedGame
 from thorndike.games.player import Player
 from thorndike.games.training import GameTraining
 from thorndike.studies.study import Figure, Findings, Line, Study
-from thorndike.values.network import Network
+from thorndike.values.ntuples import NTuples
 
 Players = list[Player]
 _GOAL = 0.85  # Moving second against random, a beginner wins about 0.5 and the best 0.94.
@@ -34,9 +36,7 @@ class TicTacToeStudy(Study):
 
     name = "tic-tac-toe"
 
-    games: int = option(
-        100_000, "Games for each player. Self-play takes 5 times as many.", whole(100)
-    )
+    games: int = option(100_000, "Games for each player. Some take 5 times as many.", whole(100))
     seeds: int = option(10, "Players for each line.", whole(1, 1000))
     alpha: float = option(0.1, "The step size.", number(0, 1, above=True))
     epsilon: float = option(0.1, "The chance of a random move.", fraction)
@@ -85,39 +85,34 @@ class TicTacToeStudy(Study):
         _plot(found, "exploration", "Exploration", lines)
 
     def _exploratory_moves(self, found: Findings) -> None:
-        """Learned values of the first moves, against the exact ones that each should reach."""
-        graph, lines = built_in(self.name).graph, dict[str, Line]()  # type: ignore[attr-defined]
-        first, squares = graph.span(len(graph.counts) - 1), range(1, 10)
-        falling = Decay(self.alpha, 0.05 ** (1 / self.games), per="episode")
-        limits = [
-            exact.best_worths(graph, exact.uniform(graph), 0, 0.0, e)[first]
-            for e in (0, self.epsilon)
-        ]
-        for learns, policy in enumerate(("the best policy", "the best exploring policy")):
-            players = self._train(
-                seat="first", symmetries=True, alpha=falling, learn_from_exploring=learns
-            )
-            learned = np.mean([player.arrays["worths"][first] for player in players], axis=0)
-            gaps = [abs(learned - limit).mean() for limit in limits]
-            moves = "all moves" if learns else "greedy moves"
-            name, holds = (
-                f"Learning from {moves} finds the values of {policy}",
-                gaps[learns] < gaps[1 - learns] / 2,
-            )
-            found.check(
-                name, round(float(limits[learns].mean()), 4), round(float(learned.mean()), 4), holds
-            )
-            lines |= {
-                f"learned from {moves}": (squares, learned.tolist()),
-                policy: (squares, limits[learns].tolist()),
+        """The learned worth of the best first move, against the exact one that each should reach."""
+        graph, start = _graph(), built_in(self.name).start()
+        first, random = graph.span(graph.numbers[start]), exact.uniform(graph)
+        limits = {
+            policy: float(exact.best_worths(graph, random, 0, 0.0, epsilon)[first].max())
+            for policy, epsilon in (("best play", 0.0), ("best play that explores", self.epsilon))
+        }
+        falling, lines = Decay(self.alpha, 0.02 ** (0.2 / self.games), per="episode"), {}
+        for learns, (policy, limit) in enumerate(limits.items()):
+            options: dict[str, Any] = {
+                "symmetries": True,
+                "alpha": falling,
+                "learn_from_exploring": learns,
             }
-        words = (
-            "Learning from exploratory moves",
-            "Moving first against random. Squares go row by row.",
-        )
-        found.figures.append(
-            Figure("exploratory-moves", *words, "First move", "Chance of winning", lines)
-        )
+            players = self._train(self.games // 50, seat="first", **options)
+            games, worths = [self.games * n // 4 for n in range(1, 21)], []
+            for total in games:
+                players = [GameTraining(player.lesson, player).run(total) for player in players]
+                worths.append(float(np.mean([max(p.values(start).values()) for p in players])))
+            moves = "all moves" if learns else "greedy moves"
+            nearest = min(limits.values(), key=lambda other: abs(other - worths[-1]))
+            holds = nearest == limit and abs(worths[-1] - limit) < 0.01
+            name = f"Learning from {moves} values {policy}"
+            found.check(name, round(limit, 4), round(worths[-1], 4), holds)
+            lines[f"from {moves}"] = games, worths
+        words = "Learning from exploratory moves", "Moving first against random, as alpha falls."
+        labels = "Games", "Worth of the best first move"
+        found.figures.append(Figure("exploratory-moves", *words, *labels, lines, limits))
 
     def _self_play(self, found: Findings) -> None:
         for draw, claim in ((0.5, "cannot be beaten"), (0.0, "can be beaten moving second")):
@@ -137,14 +132,16 @@ class TicTacToeStudy(Study):
         _plot(found, "head-starts", "Pre-training and planning", lines)
 
     def _other_learners(self, table: Players, found: Findings) -> None:
-        network, blind = (
-            self._train(values=Network(hidden=32)),
-            self._train(agent=QLearning(initial=0.5)),
-        )
-        _sooner(found, "A network generalises, and so learns sooner", network, table)
+        features = self._train(values=NTuples((3, 3), line=3, around=0))
+        blind = self._train(agent=QLearning(initial=0.5))
+        _sooner(found, "Features generalise, and so learn sooner", features, table)
         _sooner(found, "Looking ahead learns sooner than Q-learning", table, blind)
-        lines = {"table": table, "network": network, "Q-learning": blind}
-        _plot(found, "learners", "Other learners", lines)
+        lines = {"table": table, "a weight for each filling of each line": features}
+        _plot(found, "learners", "Other learners", lines | {"Q-learning": blind})
+
+
+def _graph() -> Graph:
+    return cast(ListedGame, built_in(TicTacToeStudy.name)).graph
 
 
 def _wins(players: Players) -> Line:
@@ -162,10 +159,7 @@ def _games_to_goal(players: Players) -> float:
 
 def _sooner(found: Findings, name: str, quick: Players, slow: Players) -> None:
     needed = _games_to_goal(quick), _games_to_goal(slow)
-    said = [
-        f"{float(f'{games:.2g}'):,.0f}" if games < math.inf else "more than were played"
-        for games in needed
-    ]
+    said = [f"{float(f'{games:.2g}'):,.0f}" if games < math.inf else "never" for games in needed]
     found.check(
         name, f"fewer games to win {_GOAL:.0%}", " against ".join(said), needed[0] < needed[1]
     )
@@ -179,7 +173,7 @@ def _higher(found: Findings, name: str, **sides: Players) -> None:
 
 
 def _while_exploring(players: Players, epsilon: float) -> float:
-    graph = players[0].game.graph  # type: ignore[attr-defined]
+    graph = _graph()
     random = exact.uniform(graph)
     mixed = [(1 - epsilon) * player.policy + epsilon * random for player in players]
     return float(np.mean([exact.score(graph, policy, random, (1,)).win for policy in mixed]))

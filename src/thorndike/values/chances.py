@@ -15,7 +15,7 @@ from thorndike.engine.parts import part
 from thorndike.values.contract import Values
 from thorndike.values.perceptron import Perceptron, sigmoid
 
-_EVEN_SLOPE = 0.25  # The sigmoid's, where the chances are even.
+_FIRST_GAIN = 40.0  # So that at alpha 0.1 the first step, from even odds, about closes the error.
 
 
 class Chances(Protocol):
@@ -58,9 +58,14 @@ class PlainChance(NamedTuple):
 
 @part
 class LogOdds(NamedTuple):
-    """The value is the log of the odds of winning, so a sum of features stays a chance."""
+    """The value is the log of the odds of winning, so a sum of features stays a chance.
+
+    Each cell's steps shrink with the errors that it has met, as in AdaGrad (Duchi, Hazan and
+    Singer, 2011). So rare patterns learn in a few visits, while common ones settle.
+    """
 
     values: Values
+    squared_errors: np.ndarray
 
     @property
     def cells(self) -> np.ndarray:
@@ -76,7 +81,13 @@ class LogOdds(NamedTuple):
         out[0] = self.worth(state)
 
     def move_toward(self, state: State, target: np.ndarray, step_size: float) -> None:
-        self.values.add(state, 0, step_size / _EVEN_SLOPE * (target[0] - self.worth(state)))
+        error, gradient = target[0] - self.worth(state), self.values.gradient(state, 0)
+        push = step_size * _FIRST_GAIN * error
+        for entry in range(gradient.size()):
+            cell = uint64(gradient.cell(entry))
+            self.squared_errors[cell] += error * error
+            damping = np.sqrt(1.0 + self.squared_errors[cell])
+            self.values.cells[cell] += push * gradient.slope(entry) / damping
 
 
 @part
