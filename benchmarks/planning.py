@@ -84,7 +84,7 @@ class ModelBased(Counting):
 
 
 class OptimisticPlanner(Counting):
-    epsilon = scale = endings = credit = 0.0
+    epsilon = scale = earned = endings = credit = 0.0
 
     def prepare(self):
         super().prepare()
@@ -93,6 +93,7 @@ class OptimisticPlanner(Counting):
 
     def learn(self, move):
         self.record(move)
+        self.earned += move.reward
         self.endings += 1 - move.discount
         self.scale = max(self.scale, move.reward / (1 - move.discount), -move.reward)
         self.credit += 500 / np.sqrt(self.visits[move[:2]])
@@ -104,7 +105,8 @@ class OptimisticPlanner(Counting):
             self.credit -= 4 + len(self.counts[pair])
 
     def back_up(self, pair):
-        prize = 4 * self.scale * np.sqrt(self.clock / len(self.counts)) or np.inf
+        scale = max(self.scale, -self.earned / self.endings)
+        prize = 4 * scale * np.sqrt(self.clock / len(self.counts)) or np.inf
         imagined = 0.5 * self.endings / self.clock
         self.q[pair] = (self.total(pair, prize) + imagined) / (self.visits[pair] + imagined)
         self.v[pair[0]] = self.q[pair[0]].max()

@@ -47,6 +47,11 @@ def test_it_swims_upstream_whatever_the_sign_of_rewards(shift):
     assert set(run.policy.values()) == {"upstream"}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_it_keeps_exploring_where_small_losses_add_up(seed):
+    assert td.train(reshaped("FrozenLake8x8-v1", 1, -2), seed=seed).shares[-1] >= 0.95
+
+
 def test_a_small_reward_nearby_does_not_hide_a_large_one_far_away():
     run = td.train(td.problem("river-swim", length=50), steps=200_000)
     assert run.start_value == pytest.approx(run.optimal_value) and run.start_value > 5

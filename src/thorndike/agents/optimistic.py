@@ -27,6 +27,7 @@ _PAIR_WORK = 4  # Fetching a pair takes about as long as reading this many outco
 _PROGRESS = np.dtype(
     [
         ("scale", "f8"),  # The largest loss, or the worth of repeating the best reward.
+        ("earned", "f8"),
         ("endings", "f8"),  # Episodes finished, counting discount as a chance of finishing.
         ("credit", "f8"),  # Outcomes that the sweep may still read.
         ("place", "i8"),  # Where the sweep is among the seen states.
@@ -56,6 +57,7 @@ class OptimisticRule(NamedTuple):
         discount, progress = step.discount(self.gamma), self.progress[0]
         self.model.record(step, discount)
         ending = 1.0 - min(discount, _MOST_DISCOUNT)
+        progress["earned"] += step.reward
         progress["endings"] += ending
         progress["scale"] = max(progress["scale"], step.reward / ending, -step.reward)
 
@@ -69,7 +71,8 @@ class OptimisticRule(NamedTuple):
     def _dream(self) -> tuple[float, float]:
         """The imagined visits to each pair, and 1 over the prize that they won."""
         sizes, progress = self.model.sizes[0], self.progress[0]
-        prize = _PRIZE * progress["scale"] * math.sqrt(sizes["steps"] / sizes["pairs"])
+        scale = max(progress["scale"], -progress["earned"] / progress["endings"])
+        prize = _PRIZE * scale * math.sqrt(sizes["steps"] / sizes["pairs"])
         # Bonuses add up along an episode, so the longer episodes are, the less each pair gets.
         imagined = self.optimism * progress["endings"] / sizes["steps"]
         return imagined, 1.0 / prize if prize > 1e-300 else 0.0
