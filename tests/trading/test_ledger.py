@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import thorndike as td
-from thorndike.api.trading import market
 from thorndike.trading.history import History
 from thorndike.trading.plan import Plan
 from thorndike.trading.track import Track
@@ -33,7 +32,7 @@ def test_a_signal_is_filled_at_the_next_close():
 
 def test_the_reward_is_the_money_after_fees():
     options = FREE | {"shares": 1, "commission": 1, "cash": 1000}
-    env = td.env(market(daily(100, 101, 101), **options))
+    env = td.env(td.market(daily(100, 101, 101), **options))
     env.reset(seed=0)
     rewards = [env.step(action)[1] for action in ("long", "flat")]
     assert sum(rewards) * 1000 == pytest.approx(-1)
@@ -85,7 +84,7 @@ def test_rewards_and_backtests_keep_the_same_books(fill):
     prices = daily(*100 * np.exp(random.normal(0, 0.02, 60).cumsum()))
     signals = random.integers(-1, 2, 60)
     costs = {"commission": 3, "impact": 0.002, "borrow": 0.2}
-    env = td.env(market(prices, fill=fill, **costs))
+    env = td.env(td.market(prices, fill=fill, **costs))
     env.reset(seed=0)
     steps = 59 - (fill == "next-bar")
     signals[steps] = signals[steps - 1]

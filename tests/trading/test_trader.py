@@ -6,7 +6,6 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import thorndike as td
-from thorndike.api.trading import market
 from thorndike.trading.synthetic import MARKETS, MEAN_PRICE, synthetic
 from thorndike.trading.track import Track
 
@@ -117,7 +116,7 @@ def test_still_prices_give_numbers():
 
 @pytest.mark.filterwarnings("ignore:.*alternative render modes")
 def test_the_market_is_a_gymnasium_environment():
-    env = td.env(market(synthetic("trending", 400), train=":2000", test="2001:"))
+    env = td.env(td.market(synthetic("trending", 400), train=":2000", test="2001:"))
     check_env(env)
     env.reset(seed=0)
     ends = [env.step(2)[2:4] for _ in range(400 - 260 - 2)]

@@ -57,11 +57,9 @@ def backtest(
 
 
 def _write(test: Any, out: Path) -> None:
-    from thorndike.files.atomic import write_text
     from thorndike.files.writer import write_table
-    from thorndike.reports.trading_pages import backtest_page
     from thorndike.trading.periods import stamps
 
     columns = {"date": stamps(test.equity.index), "equity": test.equity, "cash": test.cash}
     write_table(out / "equity.csv", columns)
-    write_text(out / "report.html", backtest_page(test).html())
+    td.report(test, out / "report.html")

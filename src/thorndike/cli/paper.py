@@ -58,9 +58,7 @@ def paper(
 
 
 def _write(result: Any, out: Path) -> None:
-    from thorndike.files.atomic import write_text
     from thorndike.files.writer import write_table
-    from thorndike.reports.trading_pages import paper_page
 
     write_table(out / "positions.csv", result.track.columns())
-    write_text(out / "report.html", paper_page(result).html())
+    td.report(result, out / "report.html")

@@ -92,15 +92,13 @@ def trade(
 
 
 def _write(trial: Any, out: Path) -> None:
-    from thorndike.files.atomic import write_text
     from thorndike.files.writer import write_table
-    from thorndike.reports.trading_pages import trade_page
 
     positions, trades, policy, report, trader = output.files_in(out, *_FILES)
     write_table(positions, trial.track.columns() | {"benchmark": trial.holding.equity})
     write_table(trades, trial.track.trades())
     write_table(policy, trial.latest.best.columns())
-    write_text(report, trade_page(trial).html())
+    td.report(trial, report)
     trial.save(trader)
 
 

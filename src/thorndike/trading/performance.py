@@ -42,6 +42,7 @@ class Performance:
     final_value: float
 
 
+@np.errstate(over="ignore")  # A gain over minutes can compound to infinity over a year.
 def performance(
     equity: np.ndarray, cash: float, traded: np.ndarray, costs: float, bars_per_year: float
 ) -> Performance:
@@ -49,7 +50,7 @@ def performance(
     growth, years = float(equity[-1]) / cash, max(len(equity) - 1, 1) / bars_per_year
     return Performance(
         total_return=growth - 1,
-        annual_return=math.expm1(min(math.log(growth) / years, 700)) if growth > 0 else -1.0,
+        annual_return=float(np.float64(max(growth, 0.0)) ** (1 / years)) - 1,
         sharpe=sharpe_ratio(returns_of(equity, cash), bars_per_year),
         max_drawdown=float(drawdowns(equity, cash).min()),
         turnover=float(np.abs(traded).sum() / _capital(equity, cash).mean()) / years,
