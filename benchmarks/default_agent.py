@@ -98,6 +98,7 @@ def tuned_q_learning(name):
 def final_shares(name):
     """Of whole runs with no agent named, and the seconds of the slowest."""
     shares, seconds = [], []
+    td.train(course(name, 0).problem, steps=1000)  # Compiles.
     for seed in SEEDS:
         problem, began = course(name, seed).problem, time.perf_counter()
         run = td.train(problem, steps=STEPS, seed=seed, progress=False)
