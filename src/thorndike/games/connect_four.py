@@ -94,8 +94,9 @@ class ConnectFour(CompiledGame):
     yardstick, opening = "alpha-beta", 4
     games, quick_games = 1_000_000, 30_000
     agent = Afterstate(
-        alpha=0.5,
-        lam=0.5,
+        alpha=0.2,
+        epsilon=0.02,
+        lam=0.6,
         draw=0.5,
         values=NTuples((ROWS, COLUMNS), mirrored=True),
     )

@@ -85,7 +85,7 @@ class TicTacToeStudy(Study):
         _plot(found, "exploration", "Exploration", lines)
 
     def _exploratory_moves(self, found: Findings) -> None:
-        """The learned worth of the best first move, against the exact one that each should reach."""
+        """The learned worth of the best first move, against the exact one that it should reach."""
         graph, start = _graph(), built_in(self.name).start()
         first, random = graph.span(graph.numbers[start]), exact.uniform(graph)
         limits = {
