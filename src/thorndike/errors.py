@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class DivergenceError(InputError):
-    """A learner's values stopped being finite numbers."""
+    """A learner's values, or a simulator's, stopped being finite numbers."""
 
 
 def suggestion(word: object, known: Iterable[object]) -> str:

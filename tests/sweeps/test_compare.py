@@ -8,6 +8,7 @@ import pytest
 from support.models import loop
 
 import thorndike as td
+from thorndike.api.comparing import sweep_of
 from thorndike.sweeps import batches
 
 LAKE = "FrozenLake-v1"
@@ -189,3 +190,14 @@ def test_the_command_and_a_toml_file_agree(command, write):
 def test_a_toml_file_imports_nothing(write):
     with pytest.raises(td.InputError, match="may not name a module"):
         td.compare(write('problem = "this:Env-v0"', "sweep.toml"))
+
+
+def test_an_agents_own_option_wins():
+    agents = [{"name": "q-learning", "alpha": 0.9}, "dyna-q"]
+    cells = [setting.cell for setting in sweep_of(LAKE, agents, alpha=[0.1, 0.2]).entries[0][1]]
+    assert [cell.agent.alpha for cell in cells] == [0.9, 0.1, 0.2]
+
+
+def test_outliers_do_not_hide_a_steady_loser():
+    result = td.compare("warehouse", "q-learning", gamma=1, alpha=[0.1, 0.9], steps=10**5, seeds=30)
+    assert result.summary.alpha[1] == 0.9 and not result.summary.within_noise[1]

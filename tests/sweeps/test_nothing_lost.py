@@ -12,6 +12,8 @@ from support.own_parts import own_world
 import thorndike as td
 from thorndike.api.comparing import sweep_of
 from thorndike.sweeps import batches
+from thorndike.sweeps.scheduling import Scheduler
+from thorndike.sweeps.store import Store
 
 SWEEP = {"problem": "FrozenLake-v1", "agents": td.QLearning(), "steps": 1000, "workers": 1}
 
@@ -103,3 +105,34 @@ def test_only_new_seeds_changed_settings_and_damaged_files_are_run(tmp_path, see
 def test_a_change_to_own_code_is_a_changed_setting():
     keys = [sweep_of(own_world(prize), td.QLearning()).key for prize in (1.0, 1.0, 2.0)]
     assert keys[0] == keys[1] != keys[2]
+
+
+OWN_ENVIRONMENT = """
+import gymnasium as gym, sys
+from thorndike.api.comparing import sweep_of
+
+PRIZES = {"win": int(sys.argv[1])}
+
+class Paying(gym.RewardWrapper):
+    def reward(self, reward):
+        return sum(PRIZES[name] for name in ["win"]) * reward
+
+print(sweep_of(Paying(gym.make("FrozenLake-v1")), "q-learning").key)
+"""
+
+
+def test_own_environments_have_one_key_in_every_process_until_they_change():
+    keys = [
+        subprocess.check_output([sys.executable, "-c", OWN_ENVIRONMENT, prize]) for prize in "112"
+    ]
+    assert keys[0] == keys[1] != keys[2]
+
+
+def test_a_small_sweep_leaves_the_work_of_a_larger_one(seeds_run):
+    store, sweep = Store(None), sweep_of("FrozenLake-v1", td.QLearning(), steps=1000)
+    sweep.run(Scheduler(store, workers=1))
+    store.flush(now=True)
+    td.compare(**SWEEP, seeds=1)
+    seeds_run.clear()
+    td.compare(**SWEEP)
+    assert not seeds_run

@@ -13,7 +13,7 @@ from thorndike.api import problems
 from thorndike.api.agents import as_agent
 from thorndike.api.progress import progress_bar
 from thorndike.api.sweep_file import is_sweep_file, read_sweep
-from thorndike.engine.settings import one_of, optional, whole
+from thorndike.engine.settings import instance, one_of, optional, whole
 from thorndike.errors import InputError
 from thorndike.experiments.budget import Budget
 from thorndike.files.atomic import PathLike
@@ -57,7 +57,10 @@ def sweep_of(problem: Any, agents: Any = None, **settings: Any) -> Sweep:
         whole(1, 10**7)("seeds", settings.pop("seeds", 10)),
     )
     budget = Budget(settings.pop("steps", None), settings.pop("episodes", None))
-    points, by = whole(1, 10**5)("points", settings.pop("points", 25)), settings.pop("by", None)
+    points, by = (
+        whole(1, 10**5)("points", settings.pop("points", 25)),
+        optional(instance(str, "mean_return"))("by", settings.pop("by", None)),
+    )
     device, time_limit = (
         one_of("cpu", "cuda")("device", settings.pop("device", "cpu")),
         settings.pop("time_limit", None),
@@ -70,15 +73,16 @@ def sweep_of(problem: Any, agents: Any = None, **settings: Any) -> Sweep:
 
 
 def _agents(written: Any, problem: Problem, options: Mapping[str, Any]) -> list[Any]:
-    agents = []
+    if written is None and options.keys() - {"gamma"}:  # As in the command `train`.
+        written = "dyna-q" if "planning_steps" in options else "q-learning"
+    entrants, shared = [], _grid(options)
+    gamma = shared.pop("gamma")[0] if len(shared.get("gamma", [])) == 1 else None
     for entry in _listed("agents", written):
         own = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
-        agents += varied([as_agent(own.pop("name", None), problem)], _grid(own))
-    grid = _grid(options)
-    if len(grid.get("gamma", [])) == 1:
-        gamma = grid.pop("gamma")[0]
-        agents = [agent.with_gamma(gamma) for agent in agents]
-    return varied(agents, grid)
+        if "name" not in own:
+            raise InputError(f'The agent {own} has no name. Add one, such as name = "q-learning".')
+        entrants.append((as_agent(own.pop("name"), problem).with_gamma(gamma), _grid(own)))
+    return varied(entrants, shared)
 
 
 def _grid(options: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -103,6 +107,10 @@ def run_sweep(
     scheduler: str | None = None,
     progress: bool | None = None,
 ) -> Comparison:
+    if (executor or scheduler) and sweep.entries[0][1][0].cell.device == "cuda":
+        raise InputError(
+            "The device cuda is this machine's GPU. Leave out the executor or scheduler."
+        )
     if executor and scheduler:
         raise InputError("Give an executor or a scheduler, not both.")
     store, workers = (

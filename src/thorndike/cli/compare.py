@@ -1,6 +1,5 @@
 """`thorndike compare`."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -52,7 +51,9 @@ def compare(
 ) -> None:
     """Run agents and settings over many seeds, and rank them."""
     from thorndike.api.comparing import run_sweep, sweep_of
+    from thorndike.api.sweep_file import is_sweep_file
     from thorndike.files.atomic import write_text
+    from thorndike.sweeps.store import Store
 
     settings = options.given(
         seeds=seeds, steps=steps, episodes=episodes, time_limit=time_limit, points=points
@@ -61,20 +62,19 @@ def compare(
         alpha=alpha, epsilon=epsilon, planning_steps=planning_steps, initial=initial, gamma=gamma
     )
     chosen = options.assignments(problem_option)
+    if chosen and is_sweep_file(problems[0]):
+        raise td.InputError("Give the problems' options in the TOML file.")
     sources = [td.problem(problem, **chosen) for problem in problems] if chosen else problems
-    agents = agent and [name.strip() for name in re.split(r",(?![^()]*\))", agent)]
-    if (
-        not agents
-        and (settings.keys() & {"alpha", "epsilon", "initial", "planning_steps"})
-        and not problems[0].endswith(".toml")
-    ):
-        agents = ["dyna-q" if planning_steps else "q-learning"]
+    agents = agent and _split(agent)
     settings |= options.assignments(agent_option) | {"seed": seed, "by": by, "device": device}
     sweep = sweep_of(sources if len(sources) > 1 else sources[0], agents, **settings)
     # The same sweep would only write the same results again, so it may finish an earlier attempt.
     marker = output.files_in(out, "runs/latest")
     is_repeat = any(path.is_file() and path.read_bytes() == sweep.key.encode() for path in marker)
     output.claim(output.files_in(out, *_FILES), overwrite or is_repeat)
+    if out and overwrite and is_repeat:  # Only data that no digest sees can have changed.
+        Store(out / "runs").discard()
+        marker[0].unlink()
     try:
         comparison = run_sweep(sweep, out, workers, scheduler=scheduler)
     except KeyboardInterrupt:
@@ -84,6 +84,15 @@ def compare(
         write_text(marker[0], sweep.key)
         _write(comparison, out)
     _say(comparison, out, json)
+
+
+def _split(agents: str) -> list[str]:
+    """At the commas outside all brackets."""
+    pieces = [""]
+    for piece in agents.split(","):
+        is_open = pieces[-1].count("(") > pieces[-1].count(")")
+        pieces[-1:] = [f"{pieces[-1]},{piece}"] if is_open else [pieces[-1], piece.strip()]
+    return pieces[1:]
 
 
 def _write(comparison: Any, out: Path) -> None:

@@ -36,9 +36,13 @@ def raise_any_fault(interaction: loop.Interaction, spaces: Spaces) -> None:
         )
     place = f"In {place}, action {spaces.actions[action]!r}"
     if status == loop.BAD_NEXT_STATE:
-        raise InputError(f"{place} led to {_bad_state(spaces, culprit)}")
+        raise (DivergenceError if np.isnan(culprit) else InputError)(
+            f"{place} led to {_bad_state(spaces, culprit)}"
+        )
     if status == loop.BAD_REWARD:
-        raise InputError(f"{place} gave the reward {culprit}. Rewards must be finite numbers.")
+        raise (DivergenceError if np.isinf(culprit) else InputError)(
+            f"{place} gave the reward {culprit}. Rewards must be finite numbers."
+        )
     raise InputError(f"{place} took the time {culprit}. Durations must be finite, and at least 0.")
 
 

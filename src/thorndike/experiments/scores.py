@@ -96,8 +96,10 @@ class LiveScores:
 
     @cached_property
     def scorer(self) -> Scorer | None:
-        model = self._problem.model
-        return Scorer(model, self._agent.criterion()) if model else None
+        model, criterion = self._problem.model, self._agent.criterion()
+        return (
+            self._problem.scorers.setdefault(criterion, Scorer(model, criterion)) if model else None
+        )
 
     @cached_property
     def _seen(self) -> np.ndarray:

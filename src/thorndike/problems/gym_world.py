@@ -72,10 +72,6 @@ class GymWorld:
         self.legal: Any = None
         """The mask of legal actions in the latest state, if the environment gives one."""
 
-    @property
-    def core(self) -> Any:
-        return self._env.unwrapped
-
     def reset(self, random: Random) -> State:
         if self._seed is None:
             self._seed = int(random.state[0] >> np.uint64(33))

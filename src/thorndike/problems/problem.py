@@ -10,7 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from thorndike.engine.spaces import Spaces
+from thorndike.mdp.criterion import Criterion
 from thorndike.mdp.model import Model
+from thorndike.mdp.scoring import Scorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,11 @@ class Problem(ABC):
     def can_end(self) -> bool | None:
         """Whether episodes can end other than by the time limit. None means unknown."""
         return None
+
+    @cached_property
+    def scorers(self) -> dict[Criterion, Scorer]:
+        """Kept, so that runs on one problem share its optimum."""
+        return {}
 
     def with_time_limit(self, steps: int) -> Self:
         limited = copy.copy(self)

@@ -53,7 +53,7 @@ def contest_findings(contest: Contest) -> list[str]:
         if diverged:
             findings.append(
                 f"{diverged:,} of {row['runs']:,} runs of {place} diverged, and are left out of "
-                "its mean. Lower alpha."
+                "its mean. Training one alone shows why."
             )
         if row["failed"] > diverged:
             findings.append(
@@ -62,6 +62,10 @@ def contest_findings(contest: Contest) -> list[str]:
             )
         elif not diverged and runs.learned_nothing().all() and len(contest.entries) > 1:
             findings.append(f"Every run of {place} failed to learn.")
+        if row["failed"] > contest.rows[0]["failed"] and row["best_beats_it"] < 0.5:
+            findings.append(
+                f"{place} mostly beats the first, and ranks lower only for those failures."
+            )
     if len(findings) > 5:
         findings[5:] = [f"There are {len(findings) - 5:,} more such notes: see the table of runs."]
     if contest.rows[0]["runs"] < 10:

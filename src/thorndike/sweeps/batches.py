@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError
 import numpy as np
 
 from thorndike.engine.tree import arrays_of
+from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.solo import run_solo
@@ -74,7 +75,10 @@ class Runner:
         # Alone, a run that went wrong is either marked as diverged or raises a clear error.
         for row in np.flatnonzero(statuses > LOG_FULL).tolist():
             batch.readings[row] = np.nan
-            run_solo(cell, seeds[row], batch, row, check)
+            try:
+                run_solo(cell, seeds[row], batch, row, check)
+            except InputError as error:
+                raise InputError(f"{error} This was seed {seeds[row]} of {cell.agent}.") from error
         return batch, time.perf_counter() - began
 
 

@@ -1,18 +1,15 @@
 """One problem with one agent: what each seed of it runs, and what is read along the way."""
 
-import contextlib
-import inspect
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import cloudpickle
 import numpy as np
 
 from thorndike.agents.agent import Agent
 from thorndike.engine.compile import source_digest
 from thorndike.engine.contracts import Step
-from thorndike.engine.parts import Part, is_ours, methods_of, part
+from thorndike.engine.parts import Part, part
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import walk
 from thorndike.experiments.budget import Budget
@@ -20,6 +17,7 @@ from thorndike.experiments.drivers import start_interaction
 from thorndike.experiments.interaction import Interaction
 from thorndike.experiments.scores import LiveScores
 from thorndike.problems.problem import Problem, digest
+from thorndike.sweeps.own_code import ingredients
 
 STEPS, EPISODES, FINISHED, UNFINISHED, STATUS, VALUE, MEASURES = range(7)
 """The columns of a reading. Rewards are summed over FINISHED episodes, and the UNFINISHED one."""
@@ -111,39 +109,14 @@ class Cell:
             self.device,
             self.scores.predicted,
         ]
-        for _, piece in walk(interaction.agent.learner):
-            pieces += [] if isinstance(piece, tuple) else [piece]
-        for _, piece in walk(interaction):
-            pieces += _code_of(type(piece)) if isinstance(piece, Part) else []
-        if outside is not None:
-            pieces += [
-                cloudpickle.dumps(outside),
-                *_code_of(type(getattr(outside, "core", outside))),
-            ]
-        return digest(*pieces)
+        return digest(
+            *pieces, *ingredients([interaction.agent.learner, _own_world(interaction), outside])
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in self.__dataclass_fields__}
 
 
-def _code_of(cls: type) -> list[Any]:
-    return (
-        []
-        if is_ours(cls)
-        else [piece for _, method in methods_of(cls) for piece in _reach(method, set())]
-    )
-
-
-def _reach(function: Any, seen: set[Any]) -> list[Any]:
-    """A function's instructions, with the numbers, arrays and own functions that it refers to."""
-    seen.add(function)
-    code = function.__code__
-    pieces = [code.co_code, code.co_names, [c for c in code.co_consts if not inspect.iscode(c)]]
-    with contextlib.suppress(ValueError):
-        found = inspect.getclosurevars(function)
-        for value in (*found.nonlocals.values(), *found.globals.values()):
-            if isinstance(value, int | float | str | tuple | np.ndarray):
-                pieces.append(value)
-            elif inspect.isfunction(value) and not is_ours(value) and value not in seen:
-                pieces += _reach(value, seen)
-    return pieces
+def _own_world(interaction: Interaction) -> list[type]:
+    """The fingerprint covers a world's data, and the digest of the source the library's code."""
+    return [type(piece) for _, piece in walk(interaction.world) if isinstance(piece, Part)]

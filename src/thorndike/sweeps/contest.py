@@ -51,15 +51,13 @@ class Contest:
         Any two could have come out on top, so all pairs are counted.
         """
         best, other = self.ranked[0].merits(self.score), runs.merits(self.score)
+        # Two tests share the level: outliers blind the first, and the second ignores sizes.
+        tests = max(2, len(self.entries) * (len(self.entries) - 1))
         if np.isfinite(best).all() and np.isfinite(other).all():
-            leads, floor = best - other, self._rounding
-        else:
-            leads, floor = (
-                (best > other + self._rounding) * 1.0 - (other > best + self._rounding),
-                0.0,
-            )
-        pairs = len(self.entries) * (len(self.entries) - 1) // 2
-        return bool(leads.mean() <= statistics.margin(leads, max(pairs, 1)) + floor)
+            if (best - other).mean() > statistics.margin(best - other, tests) + self._rounding:
+                return False
+        wins, losses = (best > other + self._rounding).sum(), (other > best + self._rounding).sum()
+        return not statistics.is_lopsided(int(wins), int(losses), tests)
 
     @cached_property
     def rows(self) -> list[dict[str, Any]]:

@@ -28,9 +28,11 @@ def _cuda() -> Any:
         import numba_cuda  # noqa: F401
         from numba import cuda
         from numba.cuda import extending
+        from numba.cuda.core import config
         from numba.cuda.descriptor import cuda_target
     except ImportError:
         raise InputError("The device cuda needs thorndike's extra [cuda]. Install that.") from None
+    config.CUDA_LOW_OCCUPANCY_WARNINGS = 0
     add_target(extending, cuda_target, {"forceinline": True})
     return cuda
 

@@ -70,8 +70,11 @@ class Runs:
     def scores(self) -> dict[str, np.ndarray]:
         """A number for each run. All are NaN for a run that diverged."""
         readings, cell = self.batch.readings, self.setting.cell
-        last, late = readings[:, -1], np.searchsorted(cell.marks, 0.8 * cell.marks[-1], "right") - 1
-        recent = last - (readings[:, late] if late >= 0 else 0)
+        last, used = readings[:, -1], readings[..., EPISODES if cell.budget.episodes else STEPS]
+        early = (used <= 0.8 * used[:, -1:]).sum(axis=1)
+        recent = last - np.where(
+            early[:, None] > 0, readings[np.arange(len(readings)), early - 1], 0.0
+        )
         scores = {
             name: curve[:, -1]
             for name, curve in self.curves.items()
@@ -101,7 +104,12 @@ class Runs:
     def learned_nothing(self) -> np.ndarray:
         if "share" in self.scores:
             return np.asarray(~(self.scores["share"] > 0.05))
-        return np.asarray(self.diverged | ~np.nan_to_num(self.curves["total_reward"]).any(axis=1))
+        returns = self.curves["return"]
+        first = returns[np.arange(len(returns)), np.isfinite(returns).argmax(axis=1)]
+        last = self.scores.get("greedy_return", self.scores["final_return"])
+        is_unrewarded = ~np.nan_to_num(self.curves["total_reward"]).any(axis=1)
+        is_no_better = ~(last > first) & np.isfinite(first) & self.setting.cell.plays
+        return np.asarray(self.diverged | is_unrewarded | is_no_better)
 
 
 def _ratio(totals: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class _Work:
     def __init__(self, cell: Cell, seeds: range, store: Store) -> None:
         self.cell, self.seeds, self.runner = cell, seeds, Runner(cell)
         self.results, self.is_claimed = cell.empty_batch(len(seeds)), np.zeros(len(seeds), bool)
-        for some, batch in store.saved(cell):
+        for some, batch in store.saved(cell, seeds):
             self.take(some, batch)
 
     def take(self, some: range, batch: Batch) -> None:

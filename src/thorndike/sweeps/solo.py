@@ -10,18 +10,19 @@ import numpy as np
 from thorndike.agents.actor import new_actor
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import arrays_of, restored
-from thorndike.errors import DivergenceError
+from thorndike.errors import DivergenceError, InputError
 from thorndike.experiments.drivers import new_driver
 from thorndike.experiments.greedy import play_greedily
 from thorndike.experiments.interrupts import Pace
 from thorndike.experiments.readout import measures_of, snapshot
+from thorndike.problems.problem import Problem
 from thorndike.sweeps.cell import GREEDY_EPISODES, MEASURES, VALUE, Batch, Cell
 
 
 def run_solo(cell: Cell, seed: int, batch: Batch, row: int, check: Callable[[], None]) -> None:
     """Fill one row of `batch`. `check` is called often, and raises to abandon the run."""
     is_shared = cell.example[2] is not None  # Python steps it, so it holds state of its own.
-    problem = copy.deepcopy(cell.problem) if is_shared else cell.problem
+    problem = _copy_of(cell.problem) if is_shared else cell.problem
     interaction, spaces, outside = cell.start(seed, problem)
     driver, pace, readings, snapshots = (
         new_driver(interaction, spaces, outside),
@@ -52,3 +53,14 @@ def run_solo(cell: Cell, seed: int, batch: Batch, row: int, check: Callable[[], 
             ).mean()
     if snapshots and cell.scores.scorer:
         readings[: len(snapshots), VALUE] = cell.scores.curve(np.array(snapshots))
+
+
+def _copy_of(problem: Problem) -> Problem:
+    try:
+        return copy.deepcopy(
+            problem, {id(problem.model): problem.model, id(problem.scorers): problem.scorers}
+        )
+    except TypeError as error:
+        raise InputError(
+            f"Each run needs its own copy of {problem.name}, but: {error}. Give it a __deepcopy__."
+        ) from error

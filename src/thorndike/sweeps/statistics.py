@@ -77,3 +77,10 @@ def chance_of_beating(one: np.ndarray, other: np.ndarray, noise: float = 0.0) ->
         np.sqrt(z * chance * (1 - chance) + z * z / 4) / (1 + z),
     )
     return Estimate(chance, float(max(0.0, middle - half)), float(min(1.0, middle + half)))
+
+
+def is_lopsided(wins: int, losses: int, comparisons: int) -> bool:
+    """By a two-sided sign test, at a level that holds for so many comparisons at once."""
+    return bool(
+        wins + losses and special.bdtr(min(wins, losses), wins + losses, 0.5) < 0.025 / comparisons
+    )

@@ -1,7 +1,6 @@
 """Finished runs on disk, filed under a digest of all that decided them."""
 
 import contextlib
-import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,8 +25,7 @@ class Store:
         self._used: set[Path] = set()
         self._began = time.monotonic()
 
-    def saved(self, cell: Cell) -> Iterator[tuple[range, Batch]]:
-        self._used.add(self.folder / cell.key)
+    def saved(self, cell: Cell, seeds: range) -> Iterator[tuple[range, Batch]]:
         for path in sorted((self.folder / cell.key).glob("*.batch")):
             with contextlib.suppress(
                 InputError, TypeError, ValueError
@@ -37,6 +35,8 @@ class Store:
                     int(path.stem.partition("-")[0]),
                 )
                 if batch.readings.shape[1:] == cell.empty_batch(0).readings.shape[1:]:
+                    if first in seeds and first + len(batch.readings) <= seeds.stop:
+                        self._used.add(path)
                     yield range(first, first + len(batch.readings)), batch
 
     def add(self, cell: Cell, seeds: range, batch: Batch) -> None:
@@ -54,7 +54,15 @@ class Store:
             while self._unsaved:
                 path, batch = self._unsaved.pop(0)
                 write_archive(path, _KIND, {}, vars(batch))
+                self._used.add(path)
 
     def finish(self) -> None:
-        for folder in self._used if self._is_temporary else []:
-            shutil.rmtree(folder, ignore_errors=True)
+        """Another sweep may be waiting to go on from the same folders, so only what this used goes."""
+        for path in self._used if self._is_temporary else []:
+            with contextlib.suppress(OSError):
+                path.unlink()
+                path.parent.rmdir()
+
+    def discard(self) -> None:
+        for path in self.folder.glob("*/*.batch"):
+            path.unlink(missing_ok=True)

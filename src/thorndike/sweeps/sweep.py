@@ -1,13 +1,12 @@
 """Agents x settings x seeds, on one or more problems."""
 
 import dataclasses
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
-
-import numpy as np
 
 from thorndike.agents.agent import Agent
 from thorndike.engine.memory import require_room
@@ -20,30 +19,32 @@ from thorndike.sweeps.contest import Contest
 from thorndike.sweeps.results import Runs, Setting
 from thorndike.sweeps.scheduling import Scheduler
 
+Grid = Mapping[str, Sequence[Any]]
 MOST_SETTINGS = 10_000
 _MOST_FRESH_SEEDS = 1000
 
 
-def varied(agents: Sequence[Agent], grid: Mapping[str, Sequence[Any]]) -> list[Agent]:
-    """Each agent at every combination of those options in `grid` that it has."""
-    known = {field.name for agent in agents for field in dataclasses.fields(agent)}
-    for name in grid.keys() - known:
-        raise InputError(f"None of these agents has the option {name!r}.{suggestion(name, known)}")
-    if (
-        np.prod([len(values) for values in grid.values()], dtype=float) * len(agents)
-        > MOST_SETTINGS
-    ):
+def varied(entrants: Sequence[tuple[Agent, Grid]], shared: Grid) -> list[Agent]:
+    """Each agent at every combination of its own options, and of the shared ones that it has."""
+    everyone = [agent for agent, _ in entrants]
+    for agents, grid in [(everyone, shared), *(([agent], own) for agent, own in entrants)]:
+        known = {field.name for agent in agents for field in dataclasses.fields(agent)}
+        for name in grid.keys() - known:
+            names = " or ".join(dict.fromkeys(type(agent).__name__ for agent in agents))
+            raise InputError(f"There is no option {name!r} in {names}.{suggestion(name, known)}")
+    grids = [
+        {n: values for n, values in shared.items() if n in vars(agent)} | dict(own)
+        for agent, own in entrants
+    ]
+    if sum(math.prod(map(len, grid.values())) for grid in grids) > MOST_SETTINGS:
         raise InputError(
             f"That is over {MOST_SETTINGS:,} settings, the most in one sweep. Vary fewer."
         )
-    found = []
-    for agent in agents:
-        own = {name: values for name, values in grid.items() if name in vars(agent)}
-        found += [
-            replace(agent, **dict(zip(own, values, strict=True)))
-            for values in product(*own.values())
-        ]
-    return found
+    return [
+        replace(agent, **dict(zip(grid, values, strict=True)))
+        for agent, grid in zip(everyone, grids, strict=True)
+        for values in product(*grid.values())
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,11 @@ def plan_sweep(
         budget.require_an_end(problem)
         names[problem.name] += 1
         name = problem.name + (f" ({names[problem.name]})" if names[problem.name] > 1 else "")
-        agents = [agent for n, agent in enumerate(agents) if agent not in agents[:n]]
+        agents = _distinct(agents)
+        if by in ("start_value", "gap") and len({agent.criterion() for agent in agents}) > 1:
+            raise InputError(
+                f"At different gammas, {by} cannot be compared. Rank by greedy_return."
+            )
         score = by or _fair_score(problem, agents)
         cells = [
             Cell(problem, agent, budget, points, score == "greedy_return", device)
@@ -114,6 +119,14 @@ def plan_sweep(
                 )
         entries.append((score, settings))
     return Sweep(entries, seeds)
+
+
+def _distinct(agents: Sequence[Agent]) -> list[Agent]:
+    alike: dict[str, list[Agent]] = {}
+    for agent in agents:
+        if agent not in alike.setdefault(repr(agent), []):
+            alike[repr(agent)].append(agent)
+    return [agent for some in alike.values() for agent in some]
 
 
 def _fair_score(problem: Problem, agents: Sequence[Agent]) -> str:

@@ -1,0 +1,90 @@
+"""All that a user's own objects are made of, code included, the same in every process."""
+
+import functools
+import inspect
+import sysconfig
+from collections.abc import Iterator, Mapping
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+_INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_PLAIN = int, float, complex, str, bytes, np.generic, range, type(None)
+
+
+def ingredients(value: Any, seen: dict[int, Any] | None = None) -> Iterator[Any]:
+    """Pieces for a digest. Of installed classes and functions it takes only the name."""
+    seen = {} if seen is None else seen
+    if isinstance(value, _PLAIN) or (isinstance(value, np.ndarray) and value.dtype != object):
+        yield value
+    elif id(value) not in seen:
+        seen[id(value)] = value  # Held, so that its id is not used again.
+        for inner in _inside(value):
+            yield from ingredients(inner, seen)
+
+
+def _inside(value: Any) -> list[Any]:
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_names, value.co_consts]
+    if (
+        isinstance(value, type | ModuleType)
+        or inspect.isroutine(value)
+        or hasattr(value, "py_func")
+    ):
+        return _definition(getattr(value, "py_func", value))
+    if isinstance(value, Mapping):
+        return [piece for item in value.items() for piece in item]
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=repr)
+    if isinstance(value, list | tuple | np.ndarray):
+        return [type(value), *value]
+    if isinstance(value, property):
+        return [value.fget]
+    if isinstance(value, np.random.Generator):
+        return [value.bit_generator.state]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    return [type(value), getattr(value, "__dict__", None)]
+
+
+def _definition(value: Any) -> list[Any]:
+    value = getattr(value, "__func__", value)
+    if not _is_own(value):
+        return [getattr(value, "__qualname__", getattr(value, "__name__", ""))]
+    if inspect.isfunction(value):
+        scope, names = value.__globals__, _names_in(value.__code__)
+        cells = [
+            cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)
+        ]
+        return [
+            value.__code__,
+            value.__defaults__,
+            value.__kwdefaults__,
+            *cells,
+            *(scope[n] for n in names if n in scope),
+        ]
+    members = {
+        name: member
+        for name, member in vars(value).items()
+        if not name.startswith("__") or inspect.isfunction(member)
+    }
+    return [members, *getattr(value, "__bases__", ())]
+
+
+def _names_in(code: CodeType) -> list[str]:
+    nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*code.co_names, *(name for inner in nested for name in _names_in(inner))]
+
+
+def _is_own(definition: Any) -> bool:
+    module = inspect.getmodule(definition)
+    if module is None:  # As in a script run by `runpy`.
+        return isinstance(definition, type) or inspect.isfunction(definition)
+    place = getattr(module, "__file__", None)
+    is_installed = (
+        not place
+        or place.startswith(_INSTALLED)
+        or module.__name__.partition(".")[0] == "thorndike"
+    )
+    return module.__name__ == "__main__" or not is_installed
