@@ -142,6 +142,6 @@ def _say(result: Any, out: Path | None) -> None:
         output.say_table(columns, len(result.changes), _SHOWN_ROWS)
     if not result.data_wanted.empty:
         output.say("\nWhere more data would help most:")
-        output.say_table(result.data_wanted.to_dict("list"), len(result.data_wanted))
+        output.say_table(words.wanted_columns(result), len(result.data_wanted))
     if out:
         output.say(f"\nReport: {out / 'report.html'}")

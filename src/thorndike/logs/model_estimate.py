@@ -92,10 +92,14 @@ class ModelEstimate:
         log, gamma = self.log, self.whole.gamma
         steps = min(1 / (1 - gamma) if gamma < 1 else np.inf, most_steps)
         running, final = log.reward[~log.terminated], log.reward[log.terminated]
-        low, high = running.min(initial=0), running.max(initial=0)
-        low = min((low and low * steps) + final.min(initial=0), self.extremes[0])
-        high = max((high and high * steps) + final.max(initial=0), self.extremes[1])
-        return float(low), float(high)
+
+        def most(sign: int) -> float:
+            each, last = (sign * running).max(initial=0), (sign * final).max(initial=0)
+            total = (each and each * steps) + last
+            return float(min(total, max(each / (1 - gamma), last)) if gamma < 1 else total)
+
+        low, high = min(-most(-1), self.extremes[0]), max(most(1), self.extremes[1])
+        return low, high
 
     @cached_property
     def estimate(self) -> Estimate:

@@ -9,6 +9,7 @@ from thorndike.reports.figures import BLUE, GREY, ORANGE, label, plotting
 from thorndike.reports.page import MOST_ROWS, Listing, Page, Plot
 
 _MOST_BARS = 12
+_MOST_PARTS = 5
 
 
 def improvement_page(result: Improvement) -> Page:
@@ -20,7 +21,7 @@ def improvement_page(result: Improvement) -> Page:
         columns = words.change_columns(result, MOST_ROWS)
         listings.append(Listing("Where the advice differs", columns, len(result.changes)))
     if not result.data_wanted.empty:
-        wanted = result.data_wanted.to_dict("list")
+        wanted = words.wanted_columns(result)
         listings.append(Listing("Where more data would help most", wanted))
     listings.append(Listing("Three estimates", words.estimate_columns(result)))
     return Page(
@@ -78,7 +79,8 @@ def _changes(plots: list[Plot], result: Improvement) -> None:
     rows = changes.loc[changes["adds"].abs().nlargest(_MOST_BARS).index].sort_values("adds")
     names = zip(rows["state"], rows["advised_action"], strict=True)
     caption = "What each adds to an episode, by the model. Under 0, it does harm."
-    with plotting(plots, "The changes that matter most", caption) as axes:
+    is_wide = len(result.bins) > 2
+    with plotting(plots, "The changes that matter most", caption, wide=is_wide) as axes:
         colours = [BLUE if adds > 0 else ORANGE for adds in rows["adds"]]
         axes.barh(range(len(rows)), rows["adds"], 0.6, color=colours)
         axes.set_yticks(range(len(rows)), [f"{_short(s)}: {label(a)}" for s, a in names])
@@ -86,4 +88,5 @@ def _changes(plots: list[Plot], result: Improvement) -> None:
 
 
 def _short(state: Any) -> str:
-    return ", ".join(map(label, state[:3])) if isinstance(state, tuple) else label(state)
+    parts = state if isinstance(state, tuple) else (state,)
+    return ", ".join(map(label, parts[:_MOST_PARTS])) + ", …" * (len(parts) > _MOST_PARTS)

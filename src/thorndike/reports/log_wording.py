@@ -1,6 +1,7 @@
 """What was learned from a log, in words."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from thorndike.logs.assessment import BETTER, NOT_ENOUGH_DATA
@@ -94,12 +95,22 @@ def estimate_columns(result: Improvement) -> dict[str, list[str]]:
     }
 
 
+def _state_columns(result: Improvement, states: Iterable[Any]) -> dict[str, list[Any]]:
+    if len(result.bins) == 1:
+        return {"state": list(map(str, states))}
+    return {name: [str(state[k]) for state in states] for k, name in enumerate(result.bins)}
+
+
+def wanted_columns(result: Improvement) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = result.data_wanted.to_dict("list")
+    return _state_columns(result, columns.pop("state")) | columns
+
+
 def change_columns(result: Improvement, most: int) -> dict[str, list[Any]]:
     rows = result.changes.head(most)
     chances = zip(rows["logged_chance"], rows["new_chance"], strict=True)
     counts = zip(rows["observations"], rows["state_observations"], strict=True)
-    return {
-        "state": list(map(str, rows["state"])),
+    return _state_columns(result, rows["state"]) | {
         "usual": list(map(str, rows["usual_action"])),
         "advised": list(map(str, rows["advised_action"])),
         "its chance": [f"{old:.0%} to {new:.0%}" for old, new in chances],
