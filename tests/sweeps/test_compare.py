@@ -100,9 +100,7 @@ def test_different_gammas_are_ranked_by_what_they_earn():
 
 def test_a_diverging_run_is_a_marked_row():
     agents = [td.QLearning(alpha=1, gamma=0.99), td.QLearning(alpha=1e-9, gamma=0.99)]
-    result = td.compare(
-        loop(reward=1e307), agents, steps=100, seeds=2, time_limit=3, by="final_return"
-    )
+    result = td.compare(loop(reward=1e307), agents, steps=100, seeds=2, time_limit=3, by="episodes")
     assert result.table.status.tolist() == ["diverged"] * 2 + ["ok"] * 2
     assert result.summary.failed.tolist() == [0, 2]
 

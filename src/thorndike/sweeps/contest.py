@@ -53,8 +53,9 @@ class Contest:
         best, other = self.ranked[0].merits(self.score), runs.merits(self.score)
         # Two tests share the level: outliers blind the first, and the second ignores sizes.
         tests = max(2, len(self.entries) * (len(self.entries) - 1))
-        if np.isfinite(best).all() and np.isfinite(other).all():
-            if (best - other).mean() > statistics.margin(best - other, tests) + self._rounding:
+        if np.isfinite([best, other]).all():
+            leads = best - other
+            if leads.mean() > statistics.margin(leads, tests) + self._rounding:
                 return False
         wins, losses = (best > other + self._rounding).sum(), (other > best + self._rounding).sum()
         return not statistics.is_lopsided(int(wins), int(losses), tests)

@@ -57,7 +57,7 @@ class Store:
                 self._used.add(path)
 
     def finish(self) -> None:
-        """Another sweep may be waiting to go on from the same folders, so only what this used goes."""
+        """Another sweep may be waiting on the same folders, so only what this one used goes."""
         for path in self._used if self._is_temporary else []:
             with contextlib.suppress(OSError):
                 path.unlink()
