@@ -1,5 +1,6 @@
 """How a learner picks actions from their values."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -75,7 +76,7 @@ class SoftmaxChooser(NamedTuple):
         temperature, total = self.temperature.at(choices.state, 0), 0.0
         for action in range(choices.size()):
             gap = choices.value(action) - choices.best
-            weight = 1.0 if gap == 0.0 else np.exp(np.float64(gap) / temperature)
+            weight = 1.0 if gap == 0.0 else math.exp(np.float64(gap) / temperature)
             out[action] = weight if choices.allows(action) else 0.0
             total += out[action]
         for action in range(choices.size()):

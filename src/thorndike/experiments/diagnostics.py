@@ -7,7 +7,6 @@ import numpy as np
 from thorndike.experiments.run_record import RunRecord
 
 _CLOSE_ENOUGH = 0.95
-_EXPLORE = "Explore more: optimistic initial values, a larger epsilon, or more steps."
 _LONGER = "Train for longer: give more steps, or resume the saved run."
 
 
@@ -15,7 +14,8 @@ def diagnose(run: RunRecord) -> list[str]:
     found = [*run.summary.notes, *_time_limit(run)]
     if not run.summary.rewards_seen:
         return [
-            f"No reward was ever seen in {run.steps:,} steps, so nothing was learned. {_EXPLORE}",
+            f"No reward was ever seen in {run.steps:,} steps, so nothing was learned. "
+            f"{_explore(run)}",
             *found,
         ]
     if run.summary.tolerance and run.summary.stopped != "tolerance":
@@ -76,13 +76,13 @@ def _exact_progress(run: RunRecord) -> Iterator[str]:
     middle, late = np.array_split(np.maximum(shares, -1e9), 3)[1:]
     if len(late) < 2 or np.median(late) > middle.max() or late[-1] > shares[:-1].max() + 0.01:
         yield f"The policy is still improving. {_LONGER}"
-    elif shares.max() >= _CLOSE_ENOUGH:
+    elif shares.max() >= _CLOSE_ENOUGH and "alpha=" in run.summary.agent:
         yield (
             "The policy was better earlier, and keeps changing. "
             "Lower alpha, or use alpha=ByVisits()."
         )
     else:
-        yield f"The policy is well short of the best, and has not been improving. {_EXPLORE}"
+        yield f"The policy is well short of the best, and has not been improving. {_explore(run)}"
 
 
 def _has_ties(run: RunRecord) -> bool:
@@ -103,3 +103,12 @@ def _sampled_progress(run: RunRecord) -> Iterator[str]:
         error = np.sqrt(before.var() / len(before) + last.var() / len(last))
         if last.mean() - before.mean() > 3 * error + 1e-9 * abs(last.mean()):
             yield f"Returns are still improving. {_LONGER}"
+
+
+def _explore(run: RunRecord) -> str:
+    if "optimism=" in run.summary.agent:
+        return "Give more steps, or a higher optimism."
+    return (
+        "Explore more: optimistic initial values, a larger epsilon, more steps, or the default "
+        "agent."
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 _MOST = 48
-_MOST_ENTRIES = 2**22
+_MOST_ENTRIES = 2**18
 
 
 class Snapshots:

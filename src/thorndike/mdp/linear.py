@@ -105,11 +105,12 @@ def solve_sparse(matrix: sparse.sparray, targets: np.ndarray) -> np.ndarray:
 
     if len(targets) > _KRYLOV_FROM:
         solution, size = np.zeros(len(targets)), np.abs(targets).max()
+        precision = (np.diff(matrix.tocsr().indptr).max() + 8) * 2.0**-52
         with np.errstate(all="ignore"):
             for _ in range(3):
                 residual = targets - matrix @ solution
                 scale = np.abs(residual).max()
-                if scale <= 2e-15 * (size + np.abs(solution).max()):
+                if scale <= precision * (size + np.abs(solution).max()):
                     return solution
                 step, failed = linalg.bicgstab(matrix, residual / scale, rtol=1e-9, maxiter=300)
                 if failed:

@@ -38,7 +38,7 @@ class Contest:
 
     @cached_property
     def _rounding(self) -> float:
-        return 1e-9 * max(np.abs(self.finite(runs)).max(initial=0.0) for runs in self.entries)
+        return 1e-9 * float(max(np.abs(self.finite(runs)).max(initial=0) for runs in self.entries))
 
     def beats(self, one: Runs, other: Runs) -> statistics.Estimate:
         return statistics.chance_of_beating(
