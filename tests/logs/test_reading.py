@@ -60,9 +60,21 @@ def test_next_states_follow_from_the_order():
     assert read[1][1] == ("ill", "treat", -1, "(not logged)")  # Cut off, and so not terminated.
 
 
-def test_a_cut_off_row_takes_the_next_state_of_its_like():
+def test_a_cut_off_row_goes_on_as_its_like_does():
     log = frame("episode,state,action,reward,terminated\n1,a,x,0,0\n1,b,x,1,1\n2,a,x,0,0")
-    assert episodes_of(log)[1] == [("a", "x", 0, "b")]
+    result = td.improve(log, gamma=0.5, evaluate="random")
+    assert result.logged_value == result.estimate == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("method", ["cautious", "fit-and-solve"])
+def test_rows_without_a_next_state_leak_no_luck(method):
+    """Actions do nothing, and half of the states earn 1, so every policy is worth 5."""
+    state, action = np.random.default_rng(0).integers([[100], [4]], size=(2, 12_000))
+    columns = {"episode": np.arange(12_000) // 2, "state": state, "action": action}
+    log = pd.DataFrame(columns | {"reward": state % 2, "terminated": False})
+    result = td.improve(log, gamma=0.9, method=method)
+    assert result.verdict != "better"
+    assert result.interval[0] < 5 < result.interval[1] < 5.6
 
 
 def test_headings_match_in_any_case_or_by_mapping():

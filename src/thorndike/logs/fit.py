@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from thorndike.logs.gaps import Gaps
 from thorndike.logs.log import Log, ratio
 from thorndike.mdp.bellman import Bellman
 from thorndike.mdp.chain import TRANSIENT, Chain
@@ -30,11 +31,16 @@ class Fit:
         return self.log.shares(self.counts)
 
     @cached_property
+    def gaps(self) -> Gaps:
+        return Gaps(self.log, self.rows)
+
+    @cached_property
     def bellman(self) -> Bellman:
-        log, going_on = self.log, self.rows & ~self.log.terminated
+        log, weights = self.log, self.gaps.passed_on(1.0 * (self.rows & ~self.log.terminated))
+        going_on = weights > 0
         moves = log.pair[going_on], log.next_state[going_on].astype(np.int32)
         shape = len(self.counts) + 1, len(log.states)
-        onward = sparse.csr_array((1 / self.counts[moves[0]], moves), shape)
+        onward = sparse.csr_array((weights[going_on] / self.counts[moves[0]], moves), shape)
         ends = (self._total(log.terminated) > 0) | (self.counts == 0)
         reward = np.append(self.mean(log.reward), 0.0)
         return Bellman(log.outcomes.first_pair, onward, reward, np.append(ends, True))
@@ -48,7 +54,12 @@ class Fit:
     def targets(self, values: np.ndarray) -> np.ndarray:
         """r + gamma V(s') for every row of the log."""
         log = self.log
-        return np.asarray(log.reward + (self.gamma * values)[log.next_state] * ~log.terminated)
+        return np.asarray(log.reward + self.gaps.following(self.gamma * values) * ~log.terminated)
+
+    def samples(self, values: np.ndarray) -> np.ndarray:
+        """Targets with the noise that they bring: a row's luck also counts for gaps that it fills."""
+        others = (self.gaps.stretch - 1)[self.log.pair]
+        return np.asarray(self.targets(values) + others * self.gaps.luck(self.gamma * values))
 
     def variances(self, targets: np.ndarray) -> np.ndarray:
         """Of each pair's targets.
@@ -58,7 +69,7 @@ class Fit:
         squares = self._total((targets - self.mean(targets)[self.log.pair]) ** 2)
         repeats = np.maximum(self.counts - 1, 0).sum()
         typical = squares.sum() / repeats if repeats else targets[self.rows].var()
-        return np.asarray((squares + typical) / np.maximum(self.counts, 1))
+        return np.asarray((squares + typical * self.gaps.stretch**2) / np.maximum(self.counts, 1))
 
     @cached_property
     def logged(self) -> "Valuation":
@@ -121,6 +132,10 @@ class Valuation:
     @cached_property
     def targets(self) -> np.ndarray:
         return self.fit.targets(self.values)
+
+    @cached_property
+    def samples(self) -> np.ndarray:
+        return self.fit.samples(self.values)
 
     def visits(self, start: np.ndarray) -> np.ndarray:
         """The discounted number of visits to each state, from these weights on the first."""

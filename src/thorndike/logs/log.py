@@ -33,6 +33,8 @@ class Log:
     """Whether `reward` holds negated costs, and results are to be reported as costs."""
     notes: tuple[str, ...] = ()
     """What had to be inferred, for the user to check."""
+    unlogged: int = -1
+    """The next state of rows that were cut off before it was logged."""
 
     @property
     def episodes(self) -> int:
@@ -49,6 +51,10 @@ class Log:
     @property
     def starts(self) -> np.ndarray:
         return np.asarray(self.state[self.first_row[:-1]])
+
+    @cached_property
+    def is_open(self) -> np.ndarray:
+        return np.asarray(self.next_state == self.unlogged)
 
     @cached_property
     def episode(self) -> np.ndarray:

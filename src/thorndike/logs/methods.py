@@ -93,7 +93,7 @@ def _choices(
 
 def _is_clear_gain(fit: Fit, supported: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Whether favouring each pair beats the logged mix by more than noise and rounding."""
-    log, targets, share = fit.log, fit.targets(values), fit.behaviour * supported
+    log, targets, share = fit.log, fit.samples(values), fit.behaviour * supported
     q, noise = fit.mean(targets), ratio(fit.variances(targets), fit.counts)
     free, mix, mix_noise = (
         log.by_state(terms)[log.pair_state] for terms in (share, share * q, share**2 * noise)

@@ -53,7 +53,7 @@ class ModelEstimate:
 
     @cached_property
     def _variances(self) -> np.ndarray:
-        return self.whole.variances(self.policy.targets)
+        return self.whole.variances(self.policy.samples)
 
     @cached_property
     def noise(self) -> np.ndarray:
@@ -62,7 +62,7 @@ class ModelEstimate:
 
     @cached_property
     def _errors(self) -> np.ndarray:
-        return np.asarray(self.policy.targets - self.policy.q[self.log.pair])
+        return np.asarray(self.policy.samples - self.policy.q[self.log.pair])
 
     def weighted_errors(self, weights: np.ndarray) -> Estimate:
         """The sum over the rows. Its variance is the episodes', or the model's if that is more."""
@@ -108,7 +108,7 @@ class ModelEstimate:
         value, counts = float(self.start @ policy.values), policy.fit.counts
         steps = self.weighted_errors((self.uses / counts)[log.pair] * policy.fit.rows)
         influence = steps.influence + (policy.values[log.starts] - value) / log.episodes
-        leverage = _SURPRISES * self.uses / (counts + 1)
+        leverage = _SURPRISES * self.uses / (counts / policy.fit.gaps.stretch + 1)
         surprise = (leverage * (policy.q - low)).max(), (leverage * (high - policy.q)).max()
         return Estimate(value, influence, steps.extra_variance, surprise, self._bias())
 
@@ -131,16 +131,18 @@ class ModelEstimate:
         """The mean logged return. The model supplies what follows where an episode is cut off."""
         log, logged, gamma = self.log, self.whole.logged, self.whole.gamma
         returns = log.by_episode(gamma**log.step * log.reward)
-        stops, tail = (
-            log.next_state[log.last_row],
-            gamma**log.lengths * ~log.terminated[log.last_row],
-        )
-        returns += tail * logged.values[stops]
+        gaps, tail = self.whole.gaps, np.zeros(len(log.state))
+        tail[log.last_row] = gamma**log.lengths * ~log.terminated[log.last_row]
+        returns += log.by_episode(tail * gaps.following(logged.values))
         influence, lost = (returns - returns.mean()) / log.episodes, 0.0
         if tail.any():
-            visits = logged.visits(np.bincount(stops, tail, len(log.states)) / log.episodes)
+            stops = gaps.passed_on(tail)
+            influence += log.by_episode((stops - tail) * gaps.luck(logged.values)) / log.episodes
+            visits = logged.visits(
+                np.bincount(log.next_state, stops, len(log.states)) / log.episodes
+            )
             weights = ratio(visits, log.by_state(log.counts))[log.state]
-            influence += log.by_episode(weights * (logged.targets - logged.values[log.state]))
+            influence += log.by_episode(weights * (logged.samples - logged.values[log.state]))
             lost = visits @ logged.lost
         room = _apart(self.extremes, returns.mean())
         surprise, bias = _SURPRISES * room / (log.episodes + 1), lost * room

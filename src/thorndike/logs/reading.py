@@ -77,20 +77,9 @@ def _probabilities(layout: Layout, rows: np.ndarray) -> np.ndarray | None:
 
 
 def _with_next_states(log: Log) -> Log:
-    """A cut-off row with no next state takes that of another such step that went on.
-
-    Dropping it would keep only the last rows that terminate, and make ends look more common.
-    """
     following = np.where(log.terminated & (log.next_state == UNKNOWN), log.state, log.next_state)
     if not (is_open := following == UNKNOWN).any():
         return replace(log, next_state=following)
-    donors = np.flatnonzero(~is_open & ~log.terminated)
-    donors = donors[np.argsort(log.pair[donors], kind="stable")]
-    first, last = (np.searchsorted(log.pair[donors], log.pair[is_open], s) for s in _SIDES)
-    drawn = first + np.random.default_rng(0).integers(np.maximum(last - first, 1))
-    offered = np.append(following[donors], len(log.states))
-    following[is_open] = offered[np.where(first < last, drawn, -1)]
-    return replace(log, states=Names([*log.states, _UNLOGGED]), next_state=following)
-
-
-_SIDES: Any = "left", "right"
+    following[is_open] = unlogged = len(log.states)
+    states = Names([*log.states, _UNLOGGED])
+    return replace(log, states=states, next_state=following, unlogged=unlogged)

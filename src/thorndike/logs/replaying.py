@@ -8,7 +8,7 @@ from thorndike.agents.schedules import ByVisits
 from thorndike.engine.compile import kernel
 from thorndike.engine.contracts import Step
 from thorndike.engine.memory import frozen, zeros
-from thorndike.engine.random import Random, seeded
+from thorndike.engine.random import Random, seeded, stream_seed
 from thorndike.engine.spaces import MaskedActions, Spaces
 from thorndike.logs.fit import Fit
 from thorndike.logs.methods import always, worst_value
@@ -25,9 +25,10 @@ def replayed_q_learning(fit: Fit, seed: int) -> np.ndarray:
     legal[cells] = seen
     spaces = Spaces(log.states, log.actions, MaskedActions(frozen(legal)))
     rule = QLearning(gamma=fit.gamma, alpha=ByVisits(power=0.6)).build_rule(Setup(spaces, seed))
-    is_lost = ~log.terminated & (log.by_state(seen) == 0)[log.next_state]
+    following = fit.gaps.drawn_next_states(np.random.default_rng(stream_seed(seed, "gaps")))
+    is_lost = ~log.terminated & (log.by_state(seen) == 0)[following]
     reward = log.reward + fit.gamma * worst_value(fit) * is_lost
-    columns = log.state, log.action, reward, log.next_state, log.terminated | is_lost
+    columns = log.state, log.action, reward, following, log.terminated | is_lost
     rows, random = [column[fit.rows] for column in columns], seeded(seed, "replay")
     for _ in range(1 + _UPDATES_A_ROW * len(rows[0]) // _UPDATES_AT_ONCE):
         _replay(rule, random, *rows)
