@@ -54,6 +54,12 @@ def test_differential_sarsa_takes_no_discount():
         td.DifferentialSarsa().with_gamma(0.9)
 
 
+def test_differential_sarsa_takes_a_time_limit_but_refuses_an_ending():
+    lesson = Lesson(td.DifferentialSarsa(), Q).episode((0, 0, 3, 1, False, True))
+    with pytest.raises(td.InputError, match="never end"):
+        lesson.episode((0, 0, 3, 1, True))
+
+
 def test_n_step_sarsa_waits_and_then_catches_up():
     lesson = Lesson(td.NStepSarsa(n=2, **GREEDY), Q).episode((0, 0, 2, 1))
     assert lesson.table.tolist() == Q

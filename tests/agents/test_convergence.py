@@ -88,11 +88,14 @@ def test_policies_converge(agent, tmp_path):
     assert_resumes(agent, tmp_path)
 
 
-def test_differential_sarsa_nears_the_best_gain_in_access_control():
+def test_differential_sarsa_nears_the_best_gain_in_access_control(tmp_path):
     agent = td.DifferentialSarsa(alpha=td.Decay(0.05, 1 - 1e-6), beta=0.001)
     run = td.train("access-control", agent, steps=5_000_000)
     assert run.optimal_value == approx(2.7476, abs=1e-4)
     assert run.start_value > 0.99 * run.optimal_value
+    td.train("access-control", agent, steps=503).save(tmp_path / "half.run", score=False)
+    resumed = td.train("access-control", steps=1000, resume=tmp_path / "half.run")
+    assert resumed.table.tolist() == td.train("access-control", agent, steps=1000).table.tolist()
 
 
 POLICY = {state: {(state + 1) % 3: 0.7, (state + 2) % 3: 0.3} for state in range(STATES)}
@@ -133,8 +136,9 @@ def test_steps_one_at_a_time_among_legal_actions(name, monkeypatch):
         td.Stepper(AGENTS[name](), 2, 3, seed=0),
         np.array([[1, 0, 1], [0, 1, 1]], bool),
     )
-    action = stepper.start(0, masks[0])
+    action, ends = stepper.start(0, masks[0]), name != "differential-sarsa"
     for time in range(1, 151):
         assert masks[1 - time % 2, action]
-        action = stepper.step(time % 2, action + 1, time == 150, legal=masks[time % 2])
+        is_last = time == 150
+        action = stepper.step(time % 2, action + 1, is_last and ends, is_last, masks[time % 2])
     assert action is None and stepper.q.any(axis=1).all()

@@ -15,21 +15,22 @@ STATES, ACTIONS = 6, 3
 OFF = {"policy": lambda _: {0: 0.5, 1: 0.3, 2: 0.2}, "behaviour": "random", "alpha": 0.1}
 
 
-def experience(lesson, steps=400):
+def experience(lesson, agent, steps=400):
     """Teach on a world whose next state is never the present one, and yield what happened."""
     random, state = np.random.default_rng(0), 0
     action = lesson.start(state)
     for _ in range(steps):
         reached = (state + 1 + (action + random.integers(2)) % (STATES - 1)) % STATES
         reward, (terminated, truncated) = random.normal(), random.random(2) < 0.05
+        terminated &= not agent.criterion().average
         chosen = lesson.step(state, action, reward, reached, terminated, truncated)
         yield state, action, reward, reached, terminated, chosen
         state, action = reached, lesson.start(reached) if chosen < 0 else chosen
 
 
-def learned(agent, steps=400):
+def learned(agent, steps=400, world_of=None):
     lesson = Lesson(agent, states=STATES, actions=ACTIONS)
-    list(experience(lesson, steps))
+    list(experience(lesson, world_of or agent, steps))
     assert lesson.table.any()
     return lesson.table
 
@@ -57,7 +58,7 @@ def learned(agent, steps=400):
     ids=lambda agent: agent.name,
 )
 def test_identity(agent, same):
-    np.testing.assert_allclose(learned(agent), learned(same), atol=1e-12)
+    np.testing.assert_allclose(learned(agent), learned(same, world_of=agent), atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_equals_the_plain_version(name, plain):
     # The action that a time limit is valued by is never shown, so all episodes really end.
     step = lesson.step
     lesson.step = lambda *told: step(*told[:5])
-    for state, action, reward, reached, terminated, chosen in experience(lesson):
+    for state, action, reward, reached, terminated, chosen in experience(lesson, agent):
         discount = 0.0 if terminated else agent.gamma
         oracle.learn(plain.loop.Move(state, action, reward, discount, reached, chosen, terminated))
     np.testing.assert_allclose(lesson.table, oracle.result(), atol=1e-4)

@@ -1,7 +1,7 @@
 """Differential SARSA, for the long-run average reward (Sutton and Barto, section 10.3)."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class DifferentialRule(NamedTuple):
     sarsa: SarsaRule
     beta: Rate
     average: np.ndarray
+    has_ended: np.ndarray
 
     @property
     def values(self) -> Values:
@@ -42,7 +43,19 @@ class DifferentialRule(NamedTuple):
         error = backup.target() - estimator.values.value(state, action)
         self.average[0] += self.beta.at(state, action) * error
         estimator.update(backup)
+        self.has_ended[0] = step.terminated
         return next_action
+
+    def needs_service(self) -> bool:
+        return bool(self.has_ended[0])
+
+    def service(self) -> NoReturn:
+        """With endings, any average fits the values, and each gives another policy."""
+        self.has_ended[0] = False
+        raise InputError(
+            "Differential SARSA is for problems that never end, and this one ended. "
+            "Use SARSA, or let the problem go on from its start."
+        )
 
 
 def _undiscounted(name: str, value: Any) -> Any:
@@ -70,4 +83,5 @@ class DifferentialSarsa(ValueAgent):
     def build(self, setup: Setup) -> Learner:
         estimator = OneStep(self.build_values(setup), self.build_alpha(setup))
         sarsa = SarsaRule(estimator, self.build_chooser(setup), 1.0)
-        return DifferentialRule(sarsa, build_rate(self.beta, setup.spaces), np.zeros(1))
+        beta = build_rate(self.beta, setup.spaces)
+        return DifferentialRule(sarsa, beta, np.zeros(1), np.zeros(1, bool))
