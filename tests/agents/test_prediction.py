@@ -160,3 +160,16 @@ def test_vectors_are_valued_and_saved(kind, monkeypatch, tmp_path):
     agent = kind(gamma=0.5, values=td.Aggregation(1), **options)
     td.train("MountainCar-v0", agent, steps=400).save(tmp_path / "car.run")
     assert td.load(tmp_path / "car.run").values[-0.5, 0] == approx(-2, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    ("actions", "n", "lambda_"), [(1, 4, 0.8), (2, 4, 0.5), (4, 2, 0.25), (10, 1, 0.1)]
+)
+def test_default_returns_shorten_as_ratios_grow(actions, n, lambda_):
+    def estimator(kind, **options):
+        agent = kind(policy=lambda _: 0, behaviour="random", **options)
+        return Lesson(agent, actions=actions).learner.estimator
+
+    assert estimator(td.NStepTD).n == n and estimator(td.NStepTD, n=3).n == 3
+    assert estimator(td.TDLambda).lambda_ == pytest.approx(lambda_)
+    assert estimator(td.TDLambda, lambda_=0).lambda_ == 0

@@ -17,6 +17,7 @@ from thorndike.engine.settings import option, whole
 from thorndike.engine.spaces import Spaces
 from thorndike.values.contract import Values
 
+MOST_STEPS = 100_000
 _ENTRY = np.dtype([("action", "i8"), ("gain", "f8"), ("carry", "f8"), ("target", "f8")])
 _WINDOW = np.dtype([("oldest", "i8"), ("size", "i8"), ("next_value", "f8")])
 
@@ -76,17 +77,13 @@ def new_n_step(values: Values, alpha: Rate, n: int, spaces: Spaces) -> NStep:
     return NStep(values, alpha, n, spaces.slots(room), zeros((room,), _ENTRY), np.zeros(1, _WINDOW))
 
 
-def n_option() -> int:
-    return option(4, "How many rewards come before the estimate.", whole(1, 100_000))
-
-
 @dataclass(frozen=True, kw_only=True)
 class NStepSarsa(ValueAgent):
     """SARSA toward the next n rewards and the value after them."""
 
     name = "n-step-sarsa"
 
-    n: int = n_option()
+    n: int = option(4, "How many rewards come before the estimate.", whole(1, MOST_STEPS))
 
     def build(self, setup: Setup) -> Learner:
         return SarsaRule(self.build_estimator(setup), self.build_chooser(setup), self.gamma)

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 from thorndike.agents.agent import Setup
 from thorndike.agents.backups import Estimator, OneStep
-from thorndike.agents.lambda_methods import lambda_option, new_traced, traces_option
-from thorndike.agents.n_step import n_option, new_n_step
+from thorndike.agents.lambda_methods import new_traced, traces_option
+from thorndike.agents.n_step import MOST_STEPS, new_n_step
 from thorndike.agents.predictor import PredictionAgent
 from thorndike.agents.returns import ReturnsAgent, sampling_option
 from thorndike.agents.state_rates import one_action
+from thorndike.engine.settings import fraction, option, optional, whole
+
+_N, _LAMBDA = 4, 0.8
+_MOST_CARRIED = 8.0  # The product of the ratios after a return's first step.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,11 +45,17 @@ class NStepTD(PredictionAgent):
 
     name = "n-step-td"
 
-    n: int = n_option()
+    n: int | None = option(
+        None,
+        f"How many rewards come before the estimate. None: {_N}, or fewer far off-policy.",
+        optional(whole(1, MOST_STEPS)),
+    )
 
     def build_estimator(self, setup: Setup) -> Estimator:
         values, alpha = self.build_state_values(setup), self.build_alpha(setup)
-        return new_n_step(values, alpha, self.n, setup.spaces)
+        ratio = self.largest_ratio(setup.spaces)
+        steady = 1 + sum(ratio <= _MOST_CARRIED ** (1 / later) for later in range(1, _N))
+        return new_n_step(values, alpha, self.n or steady, setup.spaces)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +64,15 @@ class TDLambda(PredictionAgent):
 
     name = "td-lambda"
 
-    lambda_: float = lambda_option(0.8)
+    lambda_: float | None = option(
+        None,
+        f"How far back an error reaches, from 0 to 1. None: {_LAMBDA}, or less off-policy.",
+        optional(fraction),
+    )
     traces: str = traces_option("accumulating")
 
     def build_estimator(self, setup: Setup) -> Estimator:
         values, alpha = self.build_state_values(setup), self.build_alpha(setup)
-        return new_traced(values, alpha, self.lambda_, self.traces)
+        steady = min(_LAMBDA, 1.0 / self.largest_ratio(setup.spaces))  # No ratio grows a trace.
+        lambda_ = steady if self.lambda_ is None else self.lambda_
+        return new_traced(values, alpha, lambda_, self.traces)

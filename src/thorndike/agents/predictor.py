@@ -92,7 +92,7 @@ class PredictionAgent(StepAgent):
         target = new_policy(self.policy, setup.spaces)
         if self._is_on_policy():
             return Predictor(self.build_estimator(setup), OnPolicy(target), self.gamma)
-        self._largest_ratio(setup.spaces)
+        self.largest_ratio(setup.spaces)
         policies = OffPolicy(new_policy(self.behaviour, setup.spaces), target)
         return Predictor(self.build_estimator(setup), policies, self.gamma)
 
@@ -100,7 +100,7 @@ class PredictionAgent(StepAgent):
         """By default, small enough that no weighted step overshoots its target."""
         spaces, alpha = setup.spaces, self.alpha
         if alpha is None:
-            most = 1.0 / self._largest_ratio(spaces)
+            most = 1.0 / self.largest_ratio(spaces)
             is_table = self.values is None and not isinstance(spaces.states, Box)
             alpha = ByVisits(most, 0.6) if is_table else most * _ALPHA_WITHOUT_TABLE
         return build_state_rate(alpha, spaces)
@@ -108,7 +108,7 @@ class PredictionAgent(StepAgent):
     def _is_on_policy(self) -> bool:
         return self.behaviour is None or self.behaviour == self.policy == "random"
 
-    def _largest_ratio(self, spaces: Spaces) -> float:
+    def largest_ratio(self, spaces: Spaces) -> float:
         if self._is_on_policy():
             return 1.0
         target, followed = self.predicted_policy(spaces), policy_chances(self.behaviour, spaces)
