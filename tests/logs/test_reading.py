@@ -114,6 +114,31 @@ def test_episodes_that_pile_up_at_a_length_are_cut_off():
     assert len(terminated(ends="each-row")) == 29
 
 
+@pytest.mark.parametrize("columns", [["done", "next_state"], ["done"], []])
+def test_a_time_limit_is_no_end_and_hides_none(columns):
+    """Each step earns 1 and ends with chance 1/2, for a total of 2. Time runs out after two."""
+    log = pd.DataFrame({"episode": [0, 1, 2, 2, 3, 3], "done": [1, 1, 0, 1, 0, 1]})
+    log["next_state"] = ["end", "end", "a", "end", "a", "a"]
+    log = pd.concat(log.assign(episode=log["episode"] + 4 * copy) for copy in range(10))
+    log = log[["episode", *columns]].assign(state="a", action="x", reward=1)
+    result = td.improve(log, gamma=1, evaluate="random")
+    assert (result.logged_value, result.estimate) == pytest.approx((2, 2))
+    assert "cut off" in result.log.notes[0]
+    assert td.improve(log, gamma=1, ends="terminated").logged_value == 1.5
+
+
+def test_rows_out_of_order_do_not_pass_unnoticed():
+    with pytest.raises(td.InputError, match=r"ends its episode.*--step"):
+        td.improve(frame().drop(columns="next_state")[::-1])
+    assert "out of order" in td.improve(frame().drop(columns="episode")[::-1]).log.notes[0]
+
+
+def test_a_word_for_the_end_leaves_numbered_states_as_numbers():
+    log = frame("state,action,reward,next_state,terminated\n1,x,0,2,0\n2,x,1,end,1")
+    assert list(td.improve(log).policy) == [1, 2]
+    assert list(td.improve(log, bins={"state": [2]}).policy) == ["under 2", "2 and over"]
+
+
 def test_states_span_columns_and_numbers_fall_in_bins():
     log = pd.DataFrame({"Age": [20, 40, 64.9, 65], "sex": list("fmmf"), "action": 0, "reward": 0})
 

@@ -1,6 +1,6 @@
 """Where episodes start and how they end, from whichever columns a log has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,10 @@ from thorndike.logs.states import UNKNOWN, States
 ENDS = TERMINATED, CUT_OFF, EACH_ROW = "terminated", "cut-off", "each-row"
 _FEWEST_AT_A_LIMIT = 5
 _FEWEST_AT_AN_END = 3
+_BROKEN_CHAINS = (
+    "In {:,} places a row does not lead to the next row's state, so a new episode was taken to "
+    "start there. If the rows are out of order, name columns with --episode and --step."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,7 @@ class Episodes:
     next_state: np.ndarray
     terminated: np.ndarray
     notes: list[str]
+    are_ends_guessed: bool = False
 
 
 def find_episodes(layout: Layout, states: States, acts: np.ndarray, ends: str | None) -> Episodes:
@@ -45,6 +50,8 @@ def find_episodes(layout: Layout, states: States, acts: np.ndarray, ends: str | 
     breaks = (following != after) & (following != UNKNOWN) & ~is_last & ~is_flagged & acts
     if "episode" in layout:
         _require_chains(layout, states, rows, breaks, ~acts & ~is_last & ~is_flagged)
+        _require_order(layout, rows, is_flagged & ~is_last)
+    notes = [_BROKEN_CHAINS.format(breaks.sum())] if breaks.any() else []
     is_unlinked = (following == UNKNOWN) & ("next_state" in layout and "episode" not in layout)
     is_last |= is_flagged | breaks | is_unlinked | ~acts
     following = np.where((following == UNKNOWN) & ~is_last, after, following)
@@ -52,22 +59,8 @@ def find_episodes(layout: Layout, states: States, acts: np.ndarray, ends: str | 
     terminated = terminated | (is_closed & np.roll(terminated, -1))
     truncated = truncated | (is_closed & np.roll(truncated, -1))
     rows, is_last, following = rows[acts], (is_last | is_closed)[acts], following[acts]
-    if "terminated" in layout or "done" in layout:
-        if ends:
-            raise InputError(f"{layout.table.source} says which episodes terminate. Drop ends.")
-        return Episodes(rows, is_last, following, terminated[acts], [])
-    terminated, stopped = is_last & ~truncated[acts], np.flatnonzero(is_last)
-    if ends == CUT_OFF:
-        terminated[:] = False
-    if ends or "truncated" in layout:
-        return Episodes(rows, is_last, following, terminated, [])
-    terminated[stopped] = _look_terminated(state[acts], following[stopped], stopped)
-    note = (
-        f"The log does not say which episodes terminated. Of {len(stopped):,}, "
-        f"{terminated.sum():,} were taken to, and the rest as cut off. If that is wrong, add a "
-        "column terminated, or give --ends."
-    )
-    return Episodes(rows, is_last, following, terminated, [note])
+    found = Episodes(rows, is_last, following, terminated[acts], notes)
+    return _with_ends(found, layout, state[acts], truncated[acts], ends)
 
 
 _TELLING_ROLES = "episode", "step", "next_state", "terminated", "truncated", "done"
@@ -132,16 +125,54 @@ def _require_chains(
         )
 
 
-def _look_terminated(state: np.ndarray, final: np.ndarray, last_row: np.ndarray) -> np.ndarray:
-    """For each episode. `final` is the state in which it stopped, where that is known.
+def _require_order(layout: Layout, rows: np.ndarray, ends_early: np.ndarray) -> None:
+    """Where next states come from the order alone, this is the one sign of a wrong order."""
+    if "step" not in layout and "next_state" not in layout and ends_early.any():
+        row, next_row = rows[ends_early.argmax() :][:2]
+        raise InputError(
+            f"{layout.table.place(row)} ends its episode, but that goes on in line "
+            f"{layout.table.lines[next_row]}. If rows are out of order, name a column with --step. "
+            f"If a new episode starts there, give it another {layout['episode']}."
+        )
 
-    A state in which others act is no end. Nor is a length at which episodes pile up.
-    """
+
+def _with_ends(
+    found: Episodes, layout: Layout, state: np.ndarray, truncated: np.ndarray, ends: str | None
+) -> Episodes:
+    if "terminated" in layout or ("done" in layout and "truncated" in layout):
+        if ends:
+            raise InputError(f"{layout.table.source} says which episodes terminate. Drop ends.")
+        return found
+    terminated = found.terminated.copy() if "done" in layout else found.is_last & ~truncated
+    if ends or "truncated" in layout:
+        return replace(found, terminated=terminated & (ends != CUT_OFF))
+    stopped = np.flatnonzero(found.is_last)
+    final, hits_limit = found.next_state[stopped], _hit_a_limit(state, stopped)
+    is_end = _look_terminated(state, final, hits_limit)
+    if "done" in layout:  # It is often also set when time runs out.
+        is_end |= ~hits_limit
+        if (is_end | ~terminated[stopped]).all():
+            return found
+    terminated[stopped] &= is_end
+    note = (
+        f"The log does not say which episodes terminated. Of {len(stopped):,}, "
+        f"{terminated.sum():,} were taken to, and the rest as cut off. If that is wrong, add a "
+        "column terminated, or give --ends."
+    )
+    return replace(found, terminated=terminated, notes=[*found.notes, note], are_ends_guessed=True)
+
+
+def _hit_a_limit(state: np.ndarray, last_row: np.ndarray) -> np.ndarray:
+    """For each episode: whether it stops, like many, at the longest length where others go on."""
     lengths = np.diff(last_row, prepend=-1)
     is_longest = lengths == lengths.max()
     piles_up = is_longest.sum() >= max(_FEWEST_AT_A_LIMIT, (lengths == lengths.max() - 1).sum())
     goes_on_elsewhere = np.isin(state[last_row], np.delete(state, last_row))
-    hits_limit = is_longest & piles_up & (goes_on_elsewhere[is_longest].mean() > 0.5)
+    return np.asarray(is_longest & piles_up & (goes_on_elsewhere[is_longest].mean() > 0.5))
+
+
+def _look_terminated(state: np.ndarray, final: np.ndarray, hits_limit: np.ndarray) -> np.ndarray:
+    """`final` is where each episode stopped, if known. A state in which others act is no end."""
     is_usual_end = np.bincount(final + 1)[final + 1] >= _FEWEST_AT_AN_END
     is_end = ~np.isin(final, state) & (is_usual_end | ~hits_limit)
     return np.asarray(np.where(final == UNKNOWN, ~hits_limit, is_end))

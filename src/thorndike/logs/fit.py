@@ -36,7 +36,7 @@ class Fit:
 
     @cached_property
     def bellman(self) -> Bellman:
-        log, weights = self.log, self.gaps.passed_on(1.0 * (self.rows & ~self.log.terminated))
+        log, weights = self.log, self.gaps.passed_on(1.0 * self.rows)
         going_on = weights > 0
         moves = log.pair[going_on], log.next_state[going_on].astype(np.int32)
         shape = len(self.counts) + 1, len(log.states)
@@ -53,11 +53,12 @@ class Fit:
 
     def targets(self, values: np.ndarray) -> np.ndarray:
         """r + gamma V(s') for every row of the log."""
-        log = self.log
-        return np.asarray(log.reward + self.gaps.following(self.gamma * values) * ~log.terminated)
+        return np.asarray(self.log.reward + self.gaps.following(self.gamma * values))
 
     def samples(self, values: np.ndarray) -> np.ndarray:
-        """Targets with the noise that they bring: a row's luck also counts for gaps that it fills."""
+        """Targets with all their noise: a row's luck also counts for the gaps that it fills."""
+        if not self.log.is_open.any():
+            return self.targets(values)
         others = (self.gaps.stretch - 1)[self.log.pair]
         return np.asarray(self.targets(values) + others * self.gaps.luck(self.gamma * values))
 

@@ -21,8 +21,12 @@ class Gaps:
     """Whether each row is used."""
 
     @cached_property
+    def _may_donate(self) -> np.ndarray:
+        return np.asarray(~self.log.is_open & (~self.log.terminated | self.log.hides_ends))
+
+    @cached_property
     def _is_donor(self) -> np.ndarray:
-        return np.asarray(self.rows & ~self.log.terminated & ~self.log.is_open)
+        return np.asarray(self.rows & self._may_donate)
 
     def _by_donor(self, of_rows: np.ndarray) -> np.ndarray:
         """Each pair's total, divided among its donors."""
@@ -39,37 +43,35 @@ class Gaps:
     @cached_property
     def stretch(self) -> np.ndarray:
         """How many rows each donor of a pair stands for."""
-        return 1 + self._by_donor(self._is_filled & self.rows)
+        return np.asarray(1 + self._by_donor(self._is_filled & self.rows))
+
+    def received(self, weights: np.ndarray) -> np.ndarray:
+        """Each donor's share of the weights of its pair's gaps."""
+        return np.asarray(self._by_donor(weights * self._is_filled)[self.log.pair] * self._is_donor)
 
     def passed_on(self, weights: np.ndarray) -> np.ndarray:
-        """Weights of rows, with those of the gaps moved to their donors."""
-        moved = weights * self._is_filled
-        return np.asarray(weights - moved + self._by_donor(moved)[self.log.pair] * self._is_donor)
+        """Weights of the rows that go on, with those of the gaps moved to their donors."""
+        kept = weights * ~self._is_filled
+        return np.asarray((kept + self.received(weights)) * ~self.log.terminated)
 
     def following(self, values: np.ndarray) -> np.ndarray:
-        """The value of each row's next state. For a gap, that is its donors' mean."""
-        reached = values[self.log.next_state]
-        return np.where(self._is_filled, self._mean(reached), reached)
+        """The value of what follows each row. For a gap, that is its donors' mean."""
+        reached, mean = self._reached(values)
+        return np.where(self._is_filled, mean, reached)
 
     def luck(self, values: np.ndarray) -> np.ndarray:
-        """How far each row's next state is above that mean."""
-        reached = values[self.log.next_state]
-        return np.asarray(
-            (reached - self._mean(reached)) * ~(self.log.terminated | self.log.is_open)
-        )
+        """How far what follows each row is above that mean, for rows of the kind that donate."""
+        reached, mean = self._reached(values)
+        return np.asarray((reached - mean) * self._may_donate)
 
-    def _mean(self, of_rows: np.ndarray) -> np.ndarray:
-        return np.asarray(self._by_donor(of_rows * self._is_donor)[self.log.pair])
+    def _reached(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        reached = values[self.log.next_state] * ~self.log.terminated
+        return reached, self._by_donor(reached * self._is_donor)[self.log.pair]
 
-    def drawn_next_states(self, generator: np.random.Generator) -> np.ndarray:
-        """Each row's next state. A gap takes that of one donor."""
-        log, donors = self.log, np.flatnonzero(self._is_donor)
-        donors, pairs = (
-            donors[np.argsort(log.pair[donors], kind="stable")],
-            log.pair[self._is_filled],
-        )
-        first = np.searchsorted(log.pair[donors], pairs)
-        drawn = donors[first + generator.integers(self._donors[pairs].astype(int))]
-        following = log.next_state.copy()
-        following[self._is_filled] = log.next_state[drawn]
-        return following
+    def stand_ins(self, generator: np.random.Generator) -> np.ndarray:
+        """For each row, one that shows what follows: itself, or for a gap a random donor."""
+        pair, donors = self.log.pair, np.flatnonzero(self._is_donor)
+        donors, wanted = donors[np.argsort(pair[donors], kind="stable")], pair[self._is_filled]
+        first, rows = np.searchsorted(pair[donors], wanted), np.arange(len(pair))
+        rows[self._is_filled] = donors[first + generator.integers(self._donors[wanted].astype(int))]
+        return rows

@@ -35,6 +35,8 @@ class Log:
     """What had to be inferred, for the user to check."""
     unlogged: int = -1
     """The next state of rows that were cut off before it was logged."""
+    hides_ends: bool = False
+    """Whether some of those rows may have terminated, just as their time ran out."""
 
     @property
     def episodes(self) -> int:

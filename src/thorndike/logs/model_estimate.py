@@ -136,8 +136,9 @@ class ModelEstimate:
         returns += log.by_episode(tail * gaps.following(logged.values))
         influence, lost = (returns - returns.mean()) / log.episodes, 0.0
         if tail.any():
+            filled = gaps.received(tail) * gaps.luck(logged.values)
+            influence += log.by_episode(filled) / log.episodes
             stops = gaps.passed_on(tail)
-            influence += log.by_episode((stops - tail) * gaps.luck(logged.values)) / log.episodes
             visits = logged.visits(
                 np.bincount(log.next_state, stops, len(log.states)) / log.episodes
             )

@@ -45,6 +45,7 @@ def read_log(
         chances,
         "cost" in layout,
         tuple(notes),
+        hides_ends=episodes.are_ends_guessed,
     )
     return _with_next_states(log).in_pieces(), states.bins
 

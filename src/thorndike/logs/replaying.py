@@ -25,10 +25,11 @@ def replayed_q_learning(fit: Fit, seed: int) -> np.ndarray:
     legal[cells] = seen
     spaces = Spaces(log.states, log.actions, MaskedActions(frozen(legal)))
     rule = QLearning(gamma=fit.gamma, alpha=ByVisits(power=0.6)).build_rule(Setup(spaces, seed))
-    following = fit.gaps.drawn_next_states(np.random.default_rng(stream_seed(seed, "gaps")))
-    is_lost = ~log.terminated & (log.by_state(seen) == 0)[following]
+    shown = fit.gaps.stand_ins(np.random.default_rng(stream_seed(seed, "gaps")))
+    following, terminated = log.next_state[shown], log.terminated[shown]
+    is_lost = ~terminated & (log.by_state(seen) == 0)[following]
     reward = log.reward + fit.gamma * worst_value(fit) * is_lost
-    columns = log.state, log.action, reward, following, log.terminated | is_lost
+    columns = log.state, log.action, reward, following, terminated | is_lost
     rows, random = [column[fit.rows] for column in columns], seeded(seed, "replay")
     for _ in range(1 + _UPDATES_A_ROW * len(rows[0]) // _UPDATES_AT_ONCE):
         _replay(rule, random, *rows)

@@ -46,6 +46,8 @@ def read_states(layout: Layout, bins: Any) -> States:
     table, columns = layout.table, layout.headings["state"]
     following = layout.headings.get("next_state", columns)
     is_blank = np.any([table.columns[name] == "" for name in following], axis=0)
+    if "terminated" in layout:  # A word such as "end" must not turn numbered states into text.
+        is_blank |= table.flags(layout["terminated"])
     wishes, used = _wishes(bins, columns), {}
     names: list[tuple[Any, ...]] = [()]
     codes = np.zeros(2 * len(table.lines), np.int64)
