@@ -21,6 +21,9 @@ SHAPES = {
     "one series": "DATE,OIL\n2024-03-11,.\n2024-03-12,1234.5\n2024-03-13,1250",
     "stacked": "Price,Close,Open\nTicker,X,X\nDate,,\n2024-03-12,1234.5,1\n2024-03-13,1250,1",
     "packed": "<TICKER>,<DATE>,<TIME>,<CLOSE>\nX,20240312,000000,1234.5\nX,20240313,000000,1250",
+    "packed, day first": "Date,Close\n12032024,1234.5\n13032024,1250",
+    "packed with times": "Date,Close\n202403121600,1234.5\n202403131600,1250",
+    "packed with seconds": "20240312 160000;1234.5\n20240313 160000;1250",
     "no header": "2024.03.12,00:00,1230,1240,1220,1234.5,7\n2024.03.13,00:00,1240,1260,1230,1250,7",
     "milliseconds": "1710201600000,1230,1240,1220,1234.5\n1710288000000,1240,1260,1230,1250",
     "seconds": "time,close,EMA,EMA\n1710253800,1234.5,,\n1710340200,1250,,",
@@ -84,6 +87,26 @@ def test_times_in_their_own_column_and_before_1970(write):
     assert str(td.read_prices(write("time,close\n-630927000,1")).index[0].date()) == "1950-01-03"
 
 
+def test_packed_months_and_times_are_not_unix_time(write):
+    for text, last in (
+        ("Date,Close\n202401,1\n202402,2", "2024-02-01"),
+        ("Date,Close\n20240102093000,1\n20240102093130,2", "2024-01-02 09:31:30"),
+        ("Date,Time,Close\n20240102,930,1\n20240102,1600,2", "2024-01-02 16:00"),
+    ):
+        assert td.read_prices(write(text)).index[-1] == pd.Timestamp(last)
+
+
+def test_the_symbol_asked_for_beats_one_spelled_like_a_close(write):
+    for other in "NAV", "c":
+        path = write(f"date,{other},x\n2024-03-12,1,1234.5\n2024-03-13,1,1250")
+        check(td.read_prices(path, "X"))
+    check(td.read_prices(write("Date,Low,Close\n2024-03-12,1,1234.5\n2024-03-13,1,1250"), "LOW"))
+
+
+def test_a_column_headed_value_comes_along_beside_a_close(write):
+    assert td.read_prices(write("Date,Close,value\n2024-03-12,1,7"))["value"].tolist() == [7]
+
+
 def test_it_says_what_it_used_and_skipped(write):
     notes = td.read_prices(write(SHAPES["one series"])).attrs
     assert (notes["column"], notes["date_column"], notes["skipped_lines"]) == ("OIL", "DATE", [2])
@@ -98,6 +121,8 @@ def test_it_says_what_it_used_and_skipped(write):
         ("Date,Close\n2024-01-01,1\n2024-01-02,0", "3.*--skip-non", {"skip_non_positive": 1}, [1]),
         ("2024-01-01,1,2\n2024-01-02,3,4", "--column", {"column": 3}, [2, 4]),
         ("Date,Open,High\n2024-01-01,1,2", "--column", {"column": "open"}, [1]),
+        ("Date,Close\n240102,1\n230203,2", "line 2.*--dates ymd", {"dates": "ymd"}, [2, 1]),
+        ("date,ticker,PRC,RET\n2024-01-01,X,1,2", "--column", {"column": "PRC"}, [1]),
         ("Date,Close,Close\n2024-01-01,1,2", "--column 2", {"column": 2}, [1]),
     ],
 )
@@ -111,6 +136,7 @@ def test_each_doubt_names_the_flag_that_settles_it(write, text, message, option,
     ("text", "message"),
     [
         ("Close\n1\n2", "no column of dates"),
+        ("Open,Close\n42000.5,42100\n42100.5,42200", "no column of dates"),
         ("Date,Close", "no column of dates"),
         ("Date,Close\n2024-02-28,1\n2024-02-30,2\n2024-03-01,3", "line 3.*not a date"),
         ("Date,Close\n2024-02-28,1,234.5\n2024-02-29,1,250.5", "more cells than the header"),

@@ -25,6 +25,18 @@ _CLOCK = re.compile(
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _ORDINAL = re.compile(r"(?<=\d)(st|nd|rd|th)\b|\b(de|of)\b")
 _NUMBER = re.compile(r"-?\d+(\.\d*)?")
+_YEAR_MONTH = r"(1[7-9]\d\d|20\d\d)(0[1-9]|1[0-2])"
+_PACKED_TIME = _YEAR_MONTH + r"([0-3]\d)[ T]?([0-2]\d)([0-5]\d)"
+_SIX_DIGITS = r"(\d\d)(\d\d)(\d\d)"
+_PACKED = {
+    _PACKED_TIME + r"([0-5]\d)": r"\1-\2-\3 \4:\5:\6",
+    _PACKED_TIME: r"\1-\2-\3 \4:\5",
+    _YEAR_MONTH + r"(\d\d)": r"\1-\2-\3",
+    _YEAR_MONTH: r"\1-\2",
+    r"([0-3]?\d)([0-3]\d)((?:19|20)\d\d)": r"\1-\2-\3",
+    _SIX_DIGITS: r"\1-\2-\3",
+}
+"""Dates without separators, and the same with them. The first that fits the column wins."""
 _SPREADSHEET_ZERO = np.datetime64("1899-12-30", "us")
 _MICROSECONDS_A_DAY = 86_400e6
 
@@ -38,7 +50,8 @@ def is_written_date(text: str) -> bool:
 def is_counted_date(text: str) -> bool:
     """Whether `text` could be 20240131, a spreadsheet's day number or Unix time."""
     day = _split(text.strip())[0]
-    return bool(_NUMBER.fullmatch(day)) and 1e4 <= abs(float(day)) < 1e19
+    is_count = bool(_NUMBER.fullmatch(day)) and 1e4 <= abs(float(day)) < 1e19
+    return is_count or bool(re.match(_PACKED_TIME, day))
 
 
 def is_time(text: str) -> bool:
@@ -50,7 +63,8 @@ def read_dates(
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """The times as written, NaT where there is none, and their offsets from UTC if any has one."""
     codes, spellings = pd.factorize(text)
-    day_texts, clock_texts = np.array([_split(cell.strip()) for cell in spellings], object).T
+    written = _unpacked([cell.strip() for cell in spellings], order, place)
+    day_texts, clock_texts = np.array([_split(cell) for cell in written], object).T
     day_codes, day_spellings = pd.factorize(day_texts)
     day_codes = day_codes[codes]
     days = _counted_days(day_spellings)
@@ -61,6 +75,21 @@ def read_dates(
     times = days[day_codes] + clocks[:, 0].round().astype("m8[us]")
     has_offsets = not np.isnan(clocks[:, 1]).all()
     return times, np.nan_to_num(clocks[:, 1]).astype("m8[us]") if has_offsets else None
+
+
+def _unpacked(spellings: list[str], order: str | None, place: Callable[[int], str]) -> list[str]:
+    """Else 202401 or 202401310930 would pass for Unix time, in the 1970s."""
+    sample = [text for text in spellings[:: len(spellings) // 200 + 1] if text[:1].isdecimal()]
+    for digits, written in _PACKED.items():
+        packed = re.compile(rf"^{digits}(?:\.0*)?(?=$|[ T]\d\d?:)")
+        if sum(bool(packed.match(text)) for text in sample) > 0.7 * len(sample):
+            if digits == _SIX_DIGITS and not order:
+                raise InputError(
+                    f"{place(0)}: {sample[0]!r} could start with the year, the day or the month. "
+                    "Add --dates ymd, dmy or mdy."
+                )
+            return [packed.sub(written, text) for text in spellings]
+    return spellings
 
 
 def _split(text: str) -> tuple[str, str]:
@@ -86,11 +115,6 @@ def _counted_days(spellings: np.ndarray) -> np.ndarray | None:
     if np.isnan(counts).mean() > 0.5:
         return None
     size = np.nanmedian(np.abs(counts))
-    if 1e7 <= size < 3e7 and np.nanmean(counts % 1e4 <= 1231) > 0.9:
-        written = [
-            f"{count // 1e4:.0f}-{count // 100 % 100:.0f}-{count % 100:.0f}" for count in counts
-        ]
-        return _days(written, "ymd")
     if size < 1e5:
         seconds = np.where(counts >= 1e4, (counts * 86_400).round(), np.nan)
         return _after(_SPREADSHEET_ZERO, seconds * 1e6)
@@ -134,7 +158,7 @@ def _is_sorted(days: np.ndarray) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all())
 
 
-def _days(spellings: np.ndarray | list[str], order: str) -> np.ndarray:
+def _days(spellings: np.ndarray, order: str) -> np.ndarray:
     return np.array([_day(text, order) or _NO_DAY for text in spellings], "M8[us]")
 
 

@@ -55,7 +55,7 @@ def find_layout(sheets: list[Cells]) -> Layout:
     if not dated:
         raise InputError(
             f"{sheets[0].source} has no column of dates beside a column of prices. "
-            "Add dates, such as 2024-01-31."
+            "Write dates like 2024-01-31, and prices as plain numbers."
         )
     tallest = sorted(dated, key=lambda found: -len(found[0].text))
     if len(dated) > 1 and len(tallest[1][0].text) > len(tallest[0][0].text) / 2:
@@ -80,8 +80,10 @@ def _first_date(text: np.ndarray) -> tuple[int, int] | None:
     """The row and column where the dates start. Written dates beat bare numbers."""
     sample, found = text[:_SAMPLED_ROWS, :_SAMPLED_COLUMNS], []
     for position, cells in enumerate(sample.T):
-        is_named = any(means_date(cell) for cell in cells if not cell[:1].isdecimal())
-        tests = [is_written_date, *[is_counted_date] * (is_named or position == 0)]
+        words = [cell for cell in cells if not cell[:1].isdecimal()]
+        is_named = any(map(means_date, words))
+        may_count = is_named or (position == 0 and not any(map(field_of, words)))
+        tests = [is_written_date, *[is_counted_date] * may_count]
         for test in tests:
             if len(rows := np.flatnonzero([test(cell) for cell in cells])):
                 is_full = len(rows) > (len(cells) - rows[0]) / 2
@@ -155,6 +157,7 @@ def _times(text: np.ndarray, column: Column) -> np.ndarray | None:
     if is_time(text[0]):
         return text
     if "time" in column.heading.lower() and re.fullmatch(r"\d{1,6}", text[0].strip()):
-        digits = [cell.strip().zfill(6) for cell in text]
+        seconds = "00" * all(len(cell.strip()) <= 4 for cell in text)  # 930 is half past nine.
+        digits = [(cell.strip() + seconds).zfill(6) for cell in text]
         return np.array([f"{d[:2]}:{d[2:4]}:{d[4:]}" for d in digits], object)
     return None

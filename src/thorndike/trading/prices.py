@@ -107,8 +107,9 @@ def _numbers(
         numbers |= {n: found[n] * adjustment for n in ("open", "high", "low") if n in found}
     if "volume" in found:
         numbers["volume"] = found["volume"]
+    taken = [column for name, column in fields.items() if name != "price"]
     for column in spares:
-        if column.heading and column not in fields.values():
+        if column.heading and column not in taken:
             with contextlib.suppress(InputError):  # A doubt about a spare column stops nothing.
                 numbers.setdefault(column.heading, table.numbers(chosen.key, column.key)[1])
     return {n: v for n, v in numbers.items() if n == "close" or not np.isnan(v).all()}

@@ -64,8 +64,11 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
     for column in reversed(columns):
         if field := field_of(column.heading):
             fields[field] = column
+    others = {c.heading.casefold() for c in columns if not field_of(c.heading)}
     if not any(column.heading for column in columns):
         fields = _unheaded(layout)
+    elif symbol and str(symbol).strip().casefold() in others:
+        fields = {}  # Another symbol may be spelled like a close, as NAV is.
     elif not any(field in fields and str(fields[field]) != "C" for field in CLOSES):
         fields = {}  # The headings are symbols.
     if wanted is not None:
@@ -92,7 +95,8 @@ def _series_column(layout: Layout, symbol: str | None) -> Column:
     is_bar = np.mean([len(h) > 2 and bool(field_of(h)) for h in headings]) > 0.5
     if not is_bar and len(priced) == 1 and not (symbol and len(layout.columns) > 1):
         return priced[0]
-    if not all(headings) or (is_bar and symbol not in headings):
+    has_symbols = any(c.symbol or field_of(c.heading) == "symbol" for c in layout.columns)
+    if not all(headings) or ((is_bar or has_symbols) and symbol not in headings):
         raise InputError(
             f"{source} has no column that is clearly the close. Name one with --column, by its "
             f"heading or position: {', '.join(map(str, priced[:20]))}."
