@@ -43,6 +43,41 @@ def test_the_journal_only_grows(trial, tmp_path):
     assert journal.read_text() == text
 
 
+def test_notes_in_the_journal_survive(trial, tmp_path):
+    journal = tmp_path / "journal.csv"
+    td.paper(trial, PRICES[:650], journal=journal)
+    pd.read_csv(journal).assign(note="mine").to_csv(journal, index=False)
+    text = journal.read_text()
+    paper = td.paper(trial, PRICES, journal=journal)
+    assert journal.read_text().startswith(text)
+    assert pd.read_csv(journal)["equity"].tolist() == pytest.approx(paper.trades["equity"].tolist())
+
+
+def test_a_journal_belongs_to_one_trader(trial, tmp_path):
+    journal, other = tmp_path / "journal.csv", synthetic("trending", 700, 111)
+    holder = dataclasses.replace(trial.trader, rule=None)
+    holder.save(tmp_path / "saved")
+    for same in holder, tmp_path / "saved":
+        td.paper(same, PRICES, journal=journal)
+    with pytest.raises(td.InputError, match="same trader"):
+        td.paper(dataclasses.replace(holder, prices=other[:600]), other, journal=journal)
+
+
+def test_quiet_prices_of_another_symbol_are_refused(trial):
+    quiet = dataclasses.replace(trial.trader, prices=PRICES[:600] ** 0.02)
+    assert td.paper(quiet, PRICES**0.02).track.dates[-1] == PRICES.index[-1]
+    with pytest.raises(td.InputError, match="moves differently"):
+        td.paper(quiet, synthetic("trending", 700, 111) ** 0.02)
+
+
+def test_an_old_crash_does_not_hide_a_new_one(trial):
+    prices = PRICES.copy()
+    prices.iloc[300:] *= 0.29
+    prices.iloc[650:] *= 0.58
+    (note,) = td.paper(dataclasses.replace(trial.trader, prices=prices[:600]), prices).notes
+    assert f"{prices.index[650]:%Y-%m-%d}" in note
+
+
 def test_prices_that_do_not_continue_are_refused(trial, write):
     with pytest.raises(td.InputError, match="reach back"):
         td.paper(trial, PRICES[610:])
@@ -69,6 +104,7 @@ def test_the_commands(command):
     assert result["out_of_sample"]["sharpe"] == trial.out_of_sample.sharpe
     assert (result["verdict"], "in_sample" in result) == (trial.verdict, False)
     assert pd.read_csv("out/positions.csv")["position"].tolist() == trial.positions.tolist()
+    assert set(pd.read_csv("out/policy.csv")["followed"]) == {trial.latest.is_followed}
     page = Path("out/report.html").read_text()
     assert ("&lt;b&gt;X" in page, "<b>" in page, page.count("<img")) == (True, False, 6)
     assert "--overwrite" in command(*arguments, "--out", "out", code=2).err

@@ -135,7 +135,7 @@ def paper(
     )
     result = trade_on_paper(trader, frame)
     if journal:
-        update_journal(journal, result.track, restart)
+        update_journal(journal, result, restart)
     return dataclasses.replace(result, notes=tuple(notes))
 
 

@@ -97,7 +97,10 @@ def _write(trial: Any, out: Path) -> None:
     positions, trades, policy, report, trader = output.files_in(out, *_FILES)
     write_table(positions, trial.track.columns() | {"benchmark": trial.holding.equity})
     write_table(trades, trial.track.trades())
-    write_table(policy, trial.latest.best.columns())
+    best = trial.latest.best
+    write_table(
+        policy, best.columns() | {"followed": [trial.latest.is_followed] * len(best.policy)}
+    )
     td.report(trial, report)
     trial.save(trader)
 

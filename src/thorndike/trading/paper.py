@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from thorndike.errors import InputError
-from thorndike.files.atomic import PathLike
-from thorndike.files.cells import read_sheets
-from thorndike.files.writer import write_table
+from thorndike.files.atomic import PathLike, write_text
+from thorndike.files.cells import read_text, split_text
 from thorndike.trading.account import FLAT, LONG
 from thorndike.trading.history import History
 from thorndike.trading.indicators import own_column
@@ -78,7 +77,8 @@ def _continued(trader: Trader, prices: pd.DataFrame) -> pd.DataFrame:
             f"{stamp(prices.index[-1])}."
         )
     scales = prices["close"].to_numpy()[new] / seen["close"].to_numpy()[old]
-    if np.mean(np.abs(np.diff(np.log(scales))) > _SAME_RETURN) > 0.2:
+    usual_move = np.abs(np.diff(np.log(seen["close"].to_numpy()[old]))).mean()
+    if np.mean(np.abs(np.diff(np.log(scales))) > min(_SAME_RETURN, usual_move / 2 + 1e-9)) > 0.2:
         raise InputError(
             f"{source} moves differently from the prices that the trader saw on the same dates. "
             "Check the file, --symbol and --column."
@@ -92,39 +92,30 @@ def _continued(trader: Trader, prices: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, dates.tz_localize(prices.index.tz))
 
 
-def update_journal(path: PathLike, track: Track, restart: bool) -> None:
-    """Add the trades that the journal lacks. Its lines never change."""
-    trades, is_kept = track.trades(), Path(path).exists() and not restart
-    written = _journal_rows(path, list(trades)) if is_kept else []
-    made = list(zip(trades["date"].tolist(), map(str, trades["position"]), strict=True))
-    for number, row in enumerate(written):
-        if [tuple(row[:2])] != made[number : number + 1]:
+def update_journal(path: PathLike, paper: Paper, restart: bool) -> None:
+    """Add the trades that the journal lacks. What it holds, with any notes, stays as written."""
+    trades = paper.trades.assign(trader=paper.trader.mark)
+    is_kept = Path(path).exists() and not restart
+    text = read_text(path) if is_kept else ",".join(trades) + "\n"
+    cells = split_text(text, str(path))
+    if cells.text[:1, : trades.shape[1]].tolist() != [list(trades)]:
+        raise InputError(f"{path} is not a journal. Choose another --journal, or add --restart.")
+    written = pd.DataFrame(cells.text[1:, : trades.shape[1]], columns=trades.columns)
+    _require_same_trades(path, written, trades)
+    if not is_kept or len(trades) > len(written):
+        new = trades[len(written) :]
+        lines = new.to_csv(sep=cells.separator, header=False, index=False, lineterminator="\n")
+        write_text(path, text.removesuffix("\n") + "\n" + lines)
+
+
+def _require_same_trades(path: PathLike, written: pd.DataFrame, trades: pd.DataFrame) -> None:
+    """Prices are left out, since each new adjustment changes them."""
+    names = ["date", "position", "trader"]
+    made = trades[names].astype(str).to_numpy().tolist()
+    for number, row in enumerate(written[names].to_numpy().tolist()):
+        if [row] != made[number : number + 1]:
             raise InputError(
-                f"{path} has a trade on {row[0]:.30} that this trader does not make on these "
+                f"{path} has a trade on {row[0]:.30} that this trader did not make on these "
                 "prices. Use the same trader and a file at least as long as before, choose "
                 "another --journal, or add --restart to start it anew."
             )
-    if not is_kept or len(made) > len(written):
-        lines = {
-            name: [row[at] for row in written] + column[len(written) :].tolist()
-            for at, (name, column) in enumerate(trades.items())
-        }
-        write_table(path, {name: list(map(_as_value, column)) for name, column in lines.items()})
-
-
-def _as_value(cell: Any) -> Any:
-    """A number that was read back as text would be written as text."""
-    for kind in (int, float) if isinstance(cell, str) else ():
-        try:
-            return kind(cell)
-        except ValueError:
-            continue
-    return cell
-
-
-def _journal_rows(path: PathLike, headings: list[str]) -> list[list[str]]:
-    text = read_sheets(path)[0].text[:, : len(headings)]
-    if text[0].tolist() != headings:
-        raise InputError(f"{path} is not a journal. Choose another --journal, or add --restart.")
-    rows: list[list[str]] = text[1:].tolist()
-    return rows

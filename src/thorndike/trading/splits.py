@@ -106,15 +106,19 @@ def adjusted(
         prices[name] *= factors
     if "volume" in prices:
         prices["volume"] /= factors
-    return prices, split_notes(prices["close"], splits)
+    return prices, split_notes(prices["close"], splits, matters)
 
 
-def split_notes(close: pd.Series, splits: Mapping[int, float]) -> list[str]:
+def split_notes(
+    close: pd.Series, splits: Mapping[int, float], matters: np.ndarray | None = None
+) -> list[str]:
     notes = [
         f"Prices from {stamp(close.index[bar])} on are adjusted for a {_named(ratio)} split."
         for bar, ratio in splits.items()
     ]
     moves = np.diff(np.log(close.to_numpy()), prepend=np.log(close.iloc[0]))
+    if matters is not None:
+        moves *= matters
     if abs(moves[bar := np.abs(moves).argmax()]) > _LARGE_MOVE:
         date = stamp(close.index[bar])
         notes.append(

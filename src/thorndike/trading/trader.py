@@ -8,6 +8,7 @@ import pandas as pd
 from thorndike.errors import InputError
 from thorndike.files.archive import damaged, read_archive, write_archive
 from thorndike.files.atomic import PathLike
+from thorndike.problems.problem import digest
 from thorndike.trading.account import LONG
 from thorndike.trading.bins import Bins
 from thorndike.trading.indicators import own_column
@@ -35,6 +36,14 @@ class Trader:
     def own_columns(self) -> list[str]:
         found = (own_column(self.prices, name) for name in self.indicators)
         return [column for column in found if column and column != "close"]
+
+    @property
+    def mark(self) -> str:
+        """Tells its lines in a journal from those of another trader, who may trade alike."""
+        plan, close = self.plan, self.prices["close"].to_numpy(float)
+        terms = [plan.cash, plan.commission, plan.impact, plan.borrow, plan.shares or plan.exposure]
+        policy = self.rule.policy if self.rule else None
+        return f"t{digest(close, np.array(terms, float), policy)[:8]}"
 
     def save(self, path: PathLike) -> None:
         columns, dates = ["close", *dict.fromkeys(self.own_columns)], self.prices.index
