@@ -82,6 +82,12 @@ def test_orders_must_say_which_are_sales(write):
         td.backtest(write("date,symbol,shares\n2024-01-04,A,1\n2024-01-05,A,1"), PRICES)
 
 
+def test_a_file_that_does_not_name_the_symbol_is_pointed_out(write, folder):
+    orders = write("date,symbol,shares\n2024-01-04,B,1\n2024-01-05,B,-1")
+    assert not td.backtest(orders, folder / "b.csv").notes
+    assert "a.csv names no symbol" in td.backtest(orders, folder / "a.csv").notes[0]
+
+
 def test_one_series_cannot_price_two_symbols(write):
     with pytest.raises(td.InputError, match="one series"):
         td.backtest(write(ORDERS), PRICES["A"])

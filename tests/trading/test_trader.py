@@ -99,6 +99,10 @@ def test_own_columns_are_indicators():
     assert (trial.verdict, trial.latest.best.bins.indicators) == ("edge", ("tip",))
 
 
+def test_an_indicator_named_twice_counts_once():
+    assert td.market(synthetic("trending", 100), indicators="rsi+rsi").bins.indicators == ("rsi",)
+
+
 def test_a_seed_fixes_the_result_with_threads_too():
     prices = synthetic("random-walk", 12_000)
     options = {"indicators": "rsi,macd", "guard": False, "passes": 1, "seeds": 1}

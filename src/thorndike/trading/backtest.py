@@ -73,6 +73,7 @@ def run_backtest(
     fills["bar"], fills["symbol"] = instants(dates).searchsorted(times), orders.symbol_of
     closes, last_factors = zeros((len(dates), len(prices))), []
     for symbol, (name, frame) in enumerate(zip(orders.symbols, prices, strict=True)):
+        notes += frame.attrs.get("notes", [])
         own = orders.symbol_of == symbol
         bought = np.bincount(own_bars[own] + 1, orders.shares[own], len(frame) + 1)[:-1]
         is_held = (np.abs(bought.cumsum()) > 1e-9) & (instants(frame.index) <= times.max())

@@ -85,4 +85,4 @@ def indicator(prices: pd.DataFrame, name: str) -> np.ndarray:
 
 
 def names_in(state: str) -> tuple[str, ...]:
-    return tuple(name.strip() for name in state.split("+"))
+    return tuple(dict.fromkeys(name.strip() for name in state.split("+")))

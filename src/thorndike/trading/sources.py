@@ -28,13 +28,20 @@ def prices_of(source: Any, symbols: list[str], reading: Reading) -> Iterator[pd.
     else:
         layout = find_layout(sheets_of(source))
         read = [prices_in(layout, symbol, reading, spares=False) for symbol in symbols]
-        is_one_series = len({prices.attrs["column"] for prices in read}) < len(read)
-        if is_one_series and not of_symbol(layout, symbols[0])[1]:
-            raise InputError(
-                f"{layout.table.source} holds one series, but the orders name several symbols. "
-                "Give --prices a folder with a file for each."
-            )
+        if not of_symbol(layout, symbols[0])[1]:
+            _check_series(read, symbols, layout.table.source)
         yield from read
+
+
+def _check_series(read: list[pd.DataFrame], symbols: list[str], source: str) -> None:
+    """A table that names no symbol can price only one, and may be the wrong table."""
+    if len({prices.attrs["column"] for prices in read}) < len(read):
+        raise InputError(
+            f"{source} holds one series, but the orders name several symbols. "
+            "Give --prices a folder with a file for each."
+        )
+    if symbols[0] not in f"{Path(source).stem} {read[0].attrs['column']}".upper():
+        read[0].attrs["notes"] = [f"{source} names no symbol. It is taken for {symbols[0]}."]
 
 
 def _named(

@@ -106,7 +106,10 @@ def adjusted(
         prices[name] *= factors
     if "volume" in prices:
         prices["volume"] /= factors
-    return prices, split_notes(prices["close"], splits, matters)
+    notes = split_notes(prices["close"], splits, matters)
+    if splits:
+        notes.append(f"Prices and shares are in the first shares. Each is {factors[-1]:g} by now.")
+    return prices, notes
 
 
 def split_notes(
