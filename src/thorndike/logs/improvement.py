@@ -130,7 +130,7 @@ class Improvement:
         return pd.DataFrame(advice.data_wanted(self.assessment.model))
 
     def _reported(self, value: float) -> float:
-        return 0.0 - value if self.log.costs else value
+        return 0.0 - value if self.log.costs else value + 0.0  # Never -0.
 
     def _reported_interval(self, interval: Interval) -> Interval:
         low, high = sorted(map(self._reported, interval))
