@@ -109,9 +109,12 @@ def test_linear_methods_refuse_a_network(kind):
         kind(values=td.Network())
 
 
-def test_the_default_step_size_falls_with_visits_to_the_state_whatever_the_action():
-    values = taught(td.TD(), (0, 1, 0, 2, True), (0, 0, 1, 2, True))
-    assert values == approx([2**-0.6, 6, 8])
+@pytest.mark.parametrize(
+    ("alpha", "value"), [(None, 0.7 + 0.3 * 120 / 401), (td.ByVisits(1, 0.6), 2**-0.6)]
+)
+def test_the_step_size_falls_with_visits_to_the_state_whatever_the_action(alpha, value):
+    values = taught(td.TD(alpha=alpha), (0, 1, 0, 2, True), (0, 0, 1, 2, True))
+    assert values == approx([value, 6, 8])
 
 
 def test_every_form_of_a_policy_gives_the_same_chances(write):
@@ -173,3 +176,9 @@ def test_default_returns_shorten_as_ratios_grow(actions, n, lambda_):
     assert estimator(td.NStepTD).n == n and estimator(td.NStepTD, n=3).n == 3
     assert estimator(td.TDLambda).lambda_ == pytest.approx(lambda_)
     assert estimator(td.TDLambda, lambda_=0).lambda_ == 0
+
+
+def test_the_default_step_size_forgets_first_values_over_a_long_horizon():
+    """One looping state that pays 1 is worth 100. Steps of 1 / n**0.6 would reach 42."""
+    lesson = Lesson(td.TD(), states=1, actions=1).episode(*[(0, 0, 1, 0)] * 2500)
+    assert 90 < lesson.table[0, 0] < 100

@@ -9,8 +9,8 @@ import numpy as np
 from thorndike.agents.agent import Setup, StepAgent, step_size
 from thorndike.agents.backups import Estimator, backup_of
 from thorndike.agents.fixed_policies import given_policy, new_policy, policy_chances
-from thorndike.agents.schedules import ByVisits, Rate, Schedule
-from thorndike.agents.state_rates import build_state_rate
+from thorndike.agents.schedules import Rate, Schedule
+from thorndike.agents.state_rates import build_state_rate, harmonic_rate
 from thorndike.engine.contracts import Learner, State, Step
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
@@ -19,7 +19,7 @@ from thorndike.engine.spaces import Box, Spaces
 from thorndike.errors import InputError
 from thorndike.values.contract import Values
 
-_ALPHA_WITHOUT_TABLE = 0.02
+_FIRST_ALPHA, _ALPHA_WITHOUT_TABLE = 0.3, 0.02
 
 
 class Policy(Protocol):
@@ -101,8 +101,9 @@ class PredictionAgent(StepAgent):
         spaces, alpha = setup.spaces, self.alpha
         if alpha is None:
             most = 1.0 / self.largest_ratio(spaces)
-            is_table = self.values is None and not isinstance(spaces.states, Box)
-            alpha = ByVisits(most, 0.6) if is_table else most * _ALPHA_WITHOUT_TABLE
+            if self.values is None and not isinstance(spaces.states, Box):
+                return harmonic_rate(most * _FIRST_ALPHA, spaces)
+            alpha = most * _ALPHA_WITHOUT_TABLE
         return build_state_rate(alpha, spaces)
 
     def _is_on_policy(self) -> bool:

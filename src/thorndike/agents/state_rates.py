@@ -4,12 +4,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 
 from thorndike.agents.schedules import Rate, Schedule, VisitRate, build_rate
 from thorndike.engine.contracts import Step
+from thorndike.engine.memory import zeros
 from thorndike.engine.names import Names
 from thorndike.engine.parts import part
 from thorndike.engine.spaces import Spaces
+
+_REACH = 120.0  # Over 1 / (1 - gamma) at 0.99, so the first values fade at least as 1 / visits.
 
 
 @part
@@ -29,6 +33,23 @@ class StateVisitRate(NamedTuple):
 
     def _rate(self) -> VisitRate:
         return VisitRate(self.cells, self.start, self.power, self.floor)
+
+
+@part
+class HarmonicRate(NamedTuple):
+    """The rescaled linear step size: it stays large for a horizon's visits."""
+
+    counts: np.ndarray  # By state. They start above 0, which sets the first step.
+
+    def at(self, state: int, action: int) -> float:
+        return float(_REACH / self.counts[uint64(state)])
+
+    def tick(self, step: Step) -> None:
+        self.counts[uint64(step.state)] += 1.0
+
+
+def harmonic_rate(first: float, spaces: Spaces) -> HarmonicRate:
+    return HarmonicRate(zeros((spaces.num_states,)) + _REACH / first)
 
 
 def one_action(spaces: Spaces) -> Spaces:
