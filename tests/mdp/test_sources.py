@@ -148,3 +148,10 @@ def test_every_model_can_be_trained_on_with_its_own_actions(write):
 def test_a_misspelt_terminated_column_is_not_ignored(write):
     with pytest.raises(td.InputError, match="column 'terminted'"):
         values_of(write("state,action,next_state,probability,reward,terminted\na,go,a,1,1,true"))
+
+
+def test_mixed_decimal_marks_are_refused(write):
+    with pytest.raises(td.InputError, match=r"'10.25' and '0,5' have different decimal marks"):
+        values_of(
+            write("state;action;next_state;probability;cost\na;go;a;0,5;10.25\na;go;a;0,5;1.125")
+        )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,17 @@ class Table:
         text = np.concatenate([self.columns[name] for name in names])
         codes, spellings = pd.factorize(text)
         readings = {mark: _read(spellings, mark) for mark in self.marks}
+        only = [
+            np.isnan(readings[other]) & ~np.isnan(readings[mark])
+            for mark, other in permutations(self.marks, 2)
+        ]
+        if only and all(some.any() for some in only):
+            one, other = (int(np.argmax(some)) for some in only)
+            row = int(np.argmax(codes == max(one, other))) % len(self.lines)
+            raise InputError(
+                f"{self.place(row)}: {spellings[one]!r} and {spellings[other]!r} have different "
+                "decimal marks. Use one throughout."
+            )
         unread = {mark: np.isnan(numbers)[codes].sum() for mark, numbers in readings.items()}
         fitting = [readings[mark] for mark in self.marks if unread[mark] == min(unread.values())]
         differs = np.abs(fitting[0] - fitting[-1]) > 0
