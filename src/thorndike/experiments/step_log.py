@@ -94,7 +94,7 @@ def without_notes(interaction: Interaction) -> Interaction:
 
 
 def drain_steps(
-    interaction: Interaction, spaces: Spaces, write: Callable[[dict[str, Any]], None]
+    interaction: Interaction, spaces: Spaces, costs: bool, write: Callable[[dict[str, Any]], None]
 ) -> None:
     learner: Any = interaction.agent.learner
     rows, states = learner.rows[: learner.counts[0]], learner.states.slots[: 2 * learner.counts[0]]
@@ -111,7 +111,7 @@ def drain_steps(
             "episode": rows["episode"],
             **named("state", states[::2]),
             "action": actions,
-            "reward": rows["reward"],
+            **({"cost": 0.0 - rows["reward"]} if costs else {"reward": rows["reward"]}),
         }
         | {
             **named("next_state", states[1::2]),

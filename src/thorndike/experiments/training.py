@@ -117,7 +117,9 @@ class Training:
         )
         self._episodes += self._log.drain().view(np.uint8).data
         if self._write_steps:
-            step_log.drain_steps(self._driver.interaction, self.spaces, self._write_steps)
+            step_log.drain_steps(
+                self._driver.interaction, self.spaces, self.problem.costs, self._write_steps
+            )
         if self._snapshots.wants(self.steps):
             self._snapshots.kept[self.steps] = self._read()
         if settling and self.budget.tolerance and self.steps % settling.window == 0:
