@@ -1,6 +1,9 @@
 """Every learner on a small and a large problem, beside Q-learning and beside plain NumPy."""
 
 import time
+from dataclasses import replace
+
+import numpy as np
 
 import thorndike as td
 from benchmarks.plain import LEARNERS, loop
@@ -25,6 +28,12 @@ def lasting(train, steps):
 
 def measure(problem, name):
     """Nanoseconds a step, that over Q-learning's, and the speed-up over NumPy."""
+    if name == "differential-sarsa":  # It needs a problem that never ends.
+        model = problem.model
+        restarted = np.where(model.terminated, model.start.argmax(), model.next_state)
+        problem = td.problem(
+            replace(model, next_state=restarted, terminated=np.zeros_like(model.terminated))
+        )
     model, agent = problem.model, AGENTS[name]()
     if isinstance(agent, (td.TD, td.NStepTD, td.TDLambda, td.TDC)):
         agent = AGENTS[name](alpha=0.1)  # As Q-learning and the plain versions have it.

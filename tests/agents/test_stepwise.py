@@ -183,3 +183,10 @@ def test_a_step_needs_an_episode_and_a_legal_action():
 def test_bad_options_are_named(options):
     with pytest.raises(td.InputError, match=next(iter(options))):
         td.DynaQ(**options)
+
+
+def test_an_empty_mask_at_a_time_limit_spoils_no_value():
+    learner = stepper(td.QLearning(alpha=1, gamma=1, initial=3))
+    action = learner.start(0)
+    learner.step(1, 1, truncated=True, legal=[0, 0, 0])
+    assert learner.q[0, action] == 4

@@ -107,8 +107,8 @@ class StepAgent(Agent):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ValueAgent(StepAgent):
-    """An agent that learns action values, and explores around them."""
+class ExploringAgent(Agent):
+    """An agent that explores around its action values."""
 
     epsilon: float | Schedule = option(Unset(0.1), "The chance of a random action.", epsilon_rate)
     exploration: Exploration | None = option(
@@ -124,3 +124,8 @@ class ValueAgent(StepAgent):
 
     def build_chooser(self, setup: Setup) -> Chooser:
         return (self.exploration or EpsilonGreedy(self.epsilon)).build(setup.spaces)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueAgent(ExploringAgent, StepAgent):
+    """An agent that learns action values by small steps, and explores around them."""

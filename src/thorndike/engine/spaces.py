@@ -140,6 +140,14 @@ class Box:
     low: np.ndarray
     high: np.ndarray
 
+    def __post_init__(self) -> None:
+        low, high = (np.array(bounds, float).reshape(-1) for bounds in (self.low, self.high))
+        if low.shape != high.shape or not (len(low) and (low <= high).all()):
+            raise InputError(
+                "A Box needs as many low bounds as high ones, and none above its high."
+            )
+        vars(self).update(low=low, high=high)
+
 
 @dataclass(frozen=True, eq=False)
 class Spaces:

@@ -18,7 +18,13 @@ from thorndike.engine.tree import serviced
 from thorndike.errors import InputError
 from thorndike.experiments.episode_log import NoLog
 from thorndike.experiments.faults import raise_any_fault, require_finite
-from thorndike.experiments.interaction import RUNNING, WAITING, Interaction, new_interaction
+from thorndike.experiments.interaction import (
+    BAD_ACTION,
+    RUNNING,
+    WAITING,
+    Interaction,
+    new_interaction,
+)
 
 EPISODE_OVER, _ATTENTION = -1, -2
 
@@ -97,7 +103,7 @@ class Remote:
             )
         try:
             if (legal is not None or self._has_masked) and not terminated:
-                self._announce(state, legal)
+                self._announce(state, legal, truncated)
             action = self._tell(
                 self._address,
                 self._kind,
@@ -116,19 +122,28 @@ class Remote:
         self._is_open = bool(self.interaction.position[0]["age"])
         return action if self._is_open else None
 
-    def _announce(self, state: State, legal: Any) -> None:
+    def _announce(self, state: State, legal: Any, is_last: bool = False) -> None:
         self._has_masked = True
         if legal is not None and np.shape(legal) != self._mask.shape[-1:]:
             raise InputError(
                 f"legal must be {self._mask.shape[-1]} flags, one for each action, not {legal!r}."
             )
+        if legal is not None and not any(legal):
+            if is_last:  # That says only that time is up. What was legal here before still is.
+                return
+            raise InputError(
+                f"No action is legal in state {state!r}, yet the episode has not ended. "
+                "Allow one, or end it."
+            )
         if self._is_vector or 0 <= index(state) < len(self._mask):
             self._mask[... if self._is_vector else state] = True if legal is None else legal
 
     def _attend(self) -> int:
-        raise_any_fault(self.interaction, self.spaces)
-        if self.interaction.position[0]["status"] == WAITING:
+        status = self.interaction.position[0]["status"]
+        if status == WAITING or (status == BAD_ACTION and self.interaction.agent.is_waiting()):
             self._bind(serviced(self.interaction))
+        self._is_open = self._is_open and status != BAD_ACTION
+        raise_any_fault(self.interaction, self.spaces)
         return int(self.interaction.position[0]["action"])
 
     def _not_numbers(self, state: State, reward: Any = 0.0) -> InputError:
