@@ -1,3 +1,4 @@
+from .agents.afterstate import Afterstate as Afterstate
 from .agents.agent import Agent as Agent
 from .agents.agent import Setup as Setup
 from .agents.agent import StepAgent as StepAgent
@@ -65,6 +66,7 @@ from .experiments.run import Interrupted as Interrupted
 from .experiments.run import Prediction as Prediction
 from .experiments.run import Run as Run
 from .experiments.stepper import Stepper as Stepper
+from .games.player import Player as Player
 from .mdp.model import Model as Model
 from .mdp.solution import Solution as Solution
 from .problems.grid import Grid as Grid
@@ -75,4 +77,5 @@ from .values.features import Features as Features
 from .values.features import Fourier as Fourier
 from .values.features import Radial as Radial
 from .values.network import Network as Network
+from .values.ntuples import NTuples as NTuples
 from .values.tiles import Tiles as Tiles

@@ -165,3 +165,16 @@ def test_ctrl_c_saves_the_run(tmp_path):
         process.send_signal(signal.SIGINT)
         assert "--resume interrupted-1.run" in process.communicate(timeout=60)[1]
     assert process.returncode == 130 and td.load(tmp_path / "interrupted-1.run").steps > 500
+
+
+def test_resuming_one_run_replaces_no_other(command):
+    command("train", "cliff", "--agent", "q-learning", "--steps", 10, "--out", "kept")
+    other = "train", "swamp", "--agent", "q-learning", "--steps", 10, "--save", "other.run"
+    command(*other)
+    assert "earlier result" in command(*other, "--resume", "other.run", "--out", "kept", code=2).err
+
+
+def test_without_a_model_the_greedy_policy_is_played(command):
+    fickle = "Taxi-v4", "-o", "fickle_passenger=yes", "--time-limit", 3
+    result = command("train", *fickle, "--agent", "q-learning", "--steps", 9, "--json")
+    assert result["start_value"] is None and -30 <= result["greedy_return"] <= -3

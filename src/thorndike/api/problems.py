@@ -8,6 +8,7 @@ from typing import Any
 from thorndike.engine.parts import Part
 from thorndike.engine.settings import optional, whole, with_options
 from thorndike.errors import InputError, suggestion
+from thorndike.games.catalog import game_name
 from thorndike.mdp.model import Model
 from thorndike.problems.catalog import PROBLEMS
 from thorndike.problems.grid import Grid
@@ -65,6 +66,10 @@ def _named(source: Any, time_limit: int | None, options: dict[str, Any]) -> Prob
         return with_options(PROBLEMS[name], **options)
     if not isinstance(source, str) or Path(source).suffix or Path(source[:255]).exists():
         return _from_file(Path(source), options)
+    if game_name(source):
+        raise InputError(
+            f"{source} is a game for two. Learn it with td.train_game, or `thorndike train`."
+        )
     import gymnasium as gym
 
     if ":" not in source and not {source, f"{source}-v0", f"{source}-v1"} & gym.registry.keys():

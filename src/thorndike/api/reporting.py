@@ -14,6 +14,8 @@ _PAGES = {
     "Trial": ("trading_pages", "trade_page"),
     "Backtest": ("trading_pages", "backtest_page"),
     "Paper": ("trading_pages", "paper_page"),
+    "Player": ("game_page", "game_page"),
+    "Findings": ("study_page", "study_page"),
     "Improvement": ("log_page", "improvement_page"),
 }
 
@@ -23,10 +25,11 @@ def report(result: Any, path: PathLike) -> None:
     for cls in type(result).__mro__:
         if cls.__module__.startswith("thorndike.") and cls.__name__ in _PAGES:
             module, function = _PAGES[cls.__name__]
-            page = getattr(importlib.import_module(f"thorndike.reports.{module}"), function)(result)
+            page_of = getattr(importlib.import_module(f"thorndike.reports.{module}"), function)
+            page = page_of([result] if function == "study_page" else result)
             write_text(path, page.html())
             return
     raise InputError(
-        f"There is no report on a {type(result).__name__}. Give what train, solve, compare, trade "
-        "or improve returned."
+        f"There is no report on a {type(result).__name__}. Give what train, solve, compare, trade, "
+        "improve, train_game or reproduce returned."
     )

@@ -12,6 +12,7 @@ from thorndike.experiments.budget import Budget
 from thorndike.experiments.run import Interrupted, Run, load_run
 from thorndike.experiments.scores import written_agent
 from thorndike.experiments.training import Training
+from thorndike.files.archive import kind_of
 from thorndike.files.atomic import PathLike
 from thorndike.files.writer import table_writer
 
@@ -36,7 +37,7 @@ def train(
     an earlier run of the same problem, whose steps and episodes count toward the limits. `log` is
     a CSV file for every step taken. Ctrl-C raises `Interrupted`, which holds the run so far.
     """
-    earlier = resume if resume is None or isinstance(resume, Run) else load(resume)
+    earlier = resume if resume is None or isinstance(resume, Run) else load_run(resume)
     if earlier:
         agent, seed = (
             agent or written_agent(earlier.summary.agent),
@@ -55,6 +56,15 @@ def train(
             raise
 
 
-def load(path: PathLike) -> Run:
-    """A saved run. Loading runs no code from the file."""
+def load(path: PathLike) -> Any:
+    """A saved run, trader or player of a built-in game. Loading runs no code from the file."""
+    kind = kind_of(path)
+    if kind == "trader":
+        from thorndike.trading.trader import load_trader
+
+        return load_trader(path)
+    if kind == "player":
+        from thorndike.api.games import load_player
+
+        return load_player(path)
     return load_run(path)

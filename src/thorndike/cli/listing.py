@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from thorndike.cli import options, output
+from thorndike.games.catalog import GAMES
 
 
 def listing(
@@ -32,3 +33,5 @@ def listing(
             elif written:
                 output.say("      " + " ".join(written))
         output.say()
+    if not name:
+        output.say(f"Games\n  {', '.join(GAMES)}")

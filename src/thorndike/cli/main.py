@@ -1,11 +1,21 @@
 """The entry point. Commands import the library only when they run, which keeps help quick."""
 
-import importlib.util
 import sys
 
 import typer
 
-from thorndike.cli import listing, solve, train
+from thorndike.cli import (
+    backtest,
+    compare,
+    improve,
+    listing,
+    paper,
+    play,
+    reproduce,
+    solve,
+    trade,
+    train,
+)
 from thorndike.cli.output import complain
 from thorndike.errors import InputError
 
@@ -17,11 +27,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.command()(train.train)
-app.command()(solve.solve)
-for _name in ("compare", "trade", "backtest", "paper", "play", "improve", "reproduce"):
-    if importlib.util.find_spec(f"thorndike.cli.{_name}"):
-        app.command()(getattr(importlib.import_module(f"thorndike.cli.{_name}"), _name))
+for command in (
+    train.train,
+    solve.solve,
+    compare.compare,
+    trade.trade,
+    backtest.backtest,
+    paper.paper,
+    play.play,
+    improve.improve,
+    reproduce.reproduce,
+):
+    app.command()(command)
 app.command("list")(listing.listing)
 
 

@@ -1,20 +1,19 @@
 """`thorndike train`."""
 
-from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from statistics import fmean
+from typing import Annotated, Any, NoReturn
 
 import thorndike as td
 from thorndike.cli import agent_options as agents
 from thorndike.cli import options, output
 from thorndike.cli.options import text
+from thorndike.cli.saving import claim_saves, keep_and_exit
 from thorndike.cli.train_game import train_game
 from thorndike.errors import InputError
 from thorndike.games.catalog import GAMES, game_name
 
-_FILES = "train.run", "policy.csv", "episodes.csv", "report.html"
+_FILES = "policy.csv", "episodes.csv", "report.html"
 
 
 def train(
@@ -44,12 +43,15 @@ def train(
     resume: Annotated[
         Path | None, text("Go on with this saved run, up to the new total.", kind="FILE")
     ] = None,
+    log: Annotated[Path | None, text("Write every step to this CSV file.", kind="FILE")] = None,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     json: options.Json = False,
 ) -> None:
     """Learn a policy or a game, and say how far it is from optimal."""
     if game := game_name(problem):
+        if log:
+            raise InputError("A game has no log of steps. Leave --log out.")
         written = options.given(
             episodes=episodes,
             alpha=alpha,
@@ -70,9 +72,8 @@ def train(
         raise InputError(
             f"--opponent and --seat are for games, and {problem!r} is none of {', '.join(GAMES)}."
         )
-    saves = [*output.files_in(out, _FILES[0]), *filter(None, [save])]
-    continues = resume is not None and any(path.resolve() == resume.resolve() for path in saves)
-    output.claim([*output.files_in(out, *_FILES), *saves], overwrite or continues)
+    saves = claim_saves("train.run", _FILES, out, save, resume, overwrite)
+    output.claim(filter(None, [log]), overwrite)
     chosen = options.given(
         alpha=alpha,
         epsilon=epsilon,
@@ -90,15 +91,14 @@ def train(
             **options.given(steps=steps, episodes=episodes, tolerance=tolerance, gamma=gamma),
             seed=seed,
             resume=resume,
+            log=log,
         )
     except td.Interrupted as stop:
         _keep(stop.run, saves)
-        raise typer.Exit(130) from None
     try:
         _finish(run, saves, out, json)
     except KeyboardInterrupt:  # Scoring a large model takes a while too.
         _keep(run, saves)
-        raise typer.Exit(130) from None
 
 
 def _finish(run: Any, saves: list[Path], out: Path | None, json: bool) -> None:
@@ -106,9 +106,16 @@ def _finish(run: Any, saves: list[Path], out: Path | None, json: bool) -> None:
     from thorndike.reports import wording
 
     for path in saves:
+        run.save(path, score=False)  # Whatever befalls the scoring, the work is kept.
+    if not (run.exact or run.summary.predicts or run.measures):
+        run.greedy_returns()
+    for path in saves:
         run.save(path)
     if out:
-        write_table(out / "policy.csv", run.columns())
+        if columns := run.columns():
+            write_table(out / "policy.csv", columns)
+        else:
+            (out / "policy.csv").unlink(missing_ok=True)
         write_table(
             out / "episodes.csv",
             {"episode": range(1, run.episodes + 1), "return": run.returns, "steps": run.lengths},
@@ -120,7 +127,9 @@ def _finish(run: Any, saves: list[Path], out: Path | None, json: bool) -> None:
             name: getattr(run.summary, name)
             for name in ("problem", "agent", "gamma", "seed", "stopped")
         }
-        output.say_json(about | {name: getattr(run, name) for name in names})
+        about |= {"greedy_return": fmean(run.played)} if run.played else {}
+        about |= {"error": run.error} if run.summary.predicts else {}
+        output.say_json(about | run.measures | {name: getattr(run, name) for name in names})
         return
     output.say_result(
         wording.run_title(run), wording.run_verdict(run), wording.run_facts(run), run.diagnostics
@@ -129,10 +138,5 @@ def _finish(run: Any, saves: list[Path], out: Path | None, json: bool) -> None:
         output.say(f"\nReport: {out / 'report.html'}")
 
 
-def _keep(run: Any, saves: list[Path]) -> None:
-    spare = (Path(f"interrupted-{number}.run") for number in count(1))
-    path = saves[0] if saves else next(path for path in spare if not path.exists())
-    run.save(path, score=False)
-    output.complain(
-        f"Stopped after {run.steps:,} steps. To go on, repeat the command with --resume {path}"
-    )
+def _keep(run: Any, saves: list[Path]) -> NoReturn:
+    keep_and_exit(lambda path: run.save(path, score=False), saves, ".run", f"{run.steps:,} steps")

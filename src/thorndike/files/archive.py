@@ -1,5 +1,6 @@
 """Saved results: a zip of one JSON record and NumPy arrays, with a version and no pickle."""
 
+import contextlib
 import json
 import zipfile
 from collections.abc import Mapping
@@ -49,6 +50,17 @@ def read_archive(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, n
     if found != kind:
         raise InputError(f"{path} holds a {found}, not a {kind}.")
     return record, arrays
+
+
+def kind_of(path: PathLike) -> Any:
+    """What the file says that it holds. None if it cannot say, which reading it will explain."""
+    with (
+        contextlib.suppress(Exception),
+        zipfile.ZipFile(path) as archive,
+        archive.open(_RECORD) as record,
+    ):
+        return json.loads(record.read(40).partition(b",")[0] + b"}")["kind"]
+    return None
 
 
 def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:

@@ -1,10 +1,9 @@
 """The built-in problems, by name."""
 
-import importlib.util
 from collections.abc import Callable
 
 from thorndike.engine.settings import flag
-from thorndike.problems import classic_grids, classic_models
+from thorndike.problems import bandits, classic_grids, classic_models, control, t_maze, walks
 from thorndike.problems.blackjack import Blackjack
 from thorndike.problems.problem import Problem
 
@@ -18,8 +17,9 @@ _MAKERS: list[Callable[..., Problem]] = [
     *classic_grids.BUILT_INS,
     *classic_models.BUILT_INS,
     blackjack,
+    *walks.BUILT_INS,
+    *bandits.BUILT_INS,
+    *control.BUILT_INS,
+    *t_maze.BUILT_INS,
 ]
-for _name in ("walks", "bandits", "control", "t_maze"):
-    if importlib.util.find_spec(f"thorndike.problems.{_name}"):
-        _MAKERS += importlib.import_module(f"thorndike.problems.{_name}").BUILT_INS
 PROBLEMS = {maker.__name__.replace("_", "-"): maker for maker in _MAKERS}

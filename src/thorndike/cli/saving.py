@@ -1,0 +1,35 @@
+"""Where a training command keeps its work."""
+
+from collections.abc import Callable, Iterable
+from itertools import count
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from thorndike.cli import output
+
+
+def claim_saves(
+    name: str,
+    others: Iterable[str],
+    out: Path | None,
+    save: Path | None,
+    resume: Path | None,
+    overwrite: bool,
+) -> list[Path]:
+    """The files to save to. Resuming may replace the resumed file, and the results beside it."""
+    in_out, named = output.files_in(out, name), [save] if save else []
+    for saved, files in ((in_out, output.files_in(out, *others)), (named, [])):
+        continues = resume is not None and any(path.resolve() == resume.resolve() for path in saved)
+        output.claim([*saved, *files], overwrite or continues)
+    return [*in_out, *named]
+
+
+def keep_and_exit(
+    save: Callable[[Path], None], saves: list[Path], suffix: str, done: str
+) -> NoReturn:
+    spare = (Path(f"interrupted-{number}{suffix}") for number in count(1))
+    save(path := saves[0] if saves else next(path for path in spare if not path.exists()))
+    output.complain(f"Stopped after {done}. To go on, repeat the command with --resume {path}")
+    raise typer.Exit(130)
