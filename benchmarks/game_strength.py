@@ -34,9 +34,10 @@ def tic_tac_toe(seeds=10):
     row("self-play", "cannot be beaten", sum(not player.can_lose() for player in players), "-")
 
 
-def connect_four(path=None):
+def connect_four(path=None, games=4_000_000):
+    """That many games take under ten minutes."""
     began = time.process_time()
-    player = load_player(path) if path else td.train_game("connect-four")
+    player = load_player(path) if path else td.train_game("connect-four", episodes=games)
     spent = "-" if path else f"{time.process_time() - began:.0f}"
     header("Connect Four against", "Training games", "CPU seconds", "Win", "Draw", "Loss", "Share")
     for name in ("random", "alpha-beta"):

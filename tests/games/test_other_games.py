@@ -62,7 +62,7 @@ def test_connect_four_learns():
 
 
 def test_backgammon_learns_and_the_shipped_player_is_strong():
-    player = td.train_game("backgammon", episodes=400)
+    player = td.train_game("backgammon", episodes=1900)
     assert player.against("random", games=100).points > 1 > player.curve[0].points
     shipped = ready_player("backgammon")
     game = shipped.game

@@ -7,7 +7,7 @@ import thorndike as td
 
 
 def test_the_chapters_questions_are_answered(command):
-    result = command("reproduce", "tic-tac-toe", "--set", "seeds=1", "--out", "out", "--json")
+    result = command("reproduce", "tic-tac-toe", "--set", "seeds=3", "--out", "out", "--json")
     assert [check["name"] for check in result["checks"] if not check["holds"]] == []
     assert list(pd.read_csv("out/checks.csv")) == [
         "study",
