@@ -47,6 +47,7 @@ def connect_four(path=None, games=4_000_000):
 
 
 def backgammon(path=None, games=2000, judged=800):
+    """Takes about ten minutes, mostly asleep: gnubg polls for each of its answers."""
     player = ready_player("backgammon", path)
     with gnu_backgammon.running() as gnubg:
         points, choices = _match(player, gnubg, games)
@@ -108,7 +109,7 @@ def legal_moves(positions=10_000):
 def main():
     tic_tac_toe()
     if gnu_backgammon.PROGRAM:
-        backgammon(games=500, judged=100)
+        backgammon(games=100, judged=100)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ class Gnubg:
         self.game, self._questions, self._answers = td.game("backgammon"), questions, answers
 
     def _ask(self, positions, plies):
-        """Many at once, as each exchange waits for the other process to be scheduled."""
         boards = [[side[1:] for side in self.game.sides(p)[::-1]] for p in positions]
         asked = [
             [board, self.game.dice(p), plies] for board, p in zip(boards, positions, strict=True)

@@ -18,7 +18,9 @@ def positions_of_a_game(game, seed):
     yield position
 
 
-@pytest.mark.parametrize("source", [*GAMES, naive.Sticks(), naive.CompiledSticks()], ids=str)
+@pytest.mark.parametrize(
+    "source", [*GAMES, naive.Sticks(), naive.CompiledSticks()], ids=[*GAMES, "plain", "part"]
+)
 def test_every_game_keeps_the_contract(source):
     game = td.game(source)
     *going, end = positions_of_a_game(game, 0)

@@ -25,6 +25,9 @@ def player_verdict(player: Player) -> str:
     )
     if not player.best:
         return f"{said} of {score.games:,} games."
+    if player.opponent.who != "self":
+        best = player.best
+        said += f". The best play wins {best.win:.2%}, draws {best.draw:.2%}, loses {best.loss:.2%}"
     weak = [SEATS[each] for each in seats_of(seat) if player.can_lose(SEATS[each])]
     beaten = (
         f"Moving {' or '.join(weak)}, it can be beaten."
@@ -41,7 +44,7 @@ def player_facts(player: Player) -> dict[str, Any]:
     if player.game.most_points > 1:
         facts["Points a game"] = f"{player.score.points:+.3f}"
     if player.best:
-        facts |= {f"Best play: {key}": f"{getattr(player.best, key):.2%}" for key in OUTCOMES}
+        facts["Wins of best play"] = f"{player.best.win:.2%}"
     return facts
 
 
