@@ -1,4 +1,5 @@
 import json
+import signal
 import sys
 from types import SimpleNamespace
 
@@ -10,6 +11,12 @@ from thorndike.cli.main import main
 @pytest.fixture(autouse=True)
 def own_cache(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c():
+    """A shell makes background jobs ignore it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -56,8 +56,8 @@ def train(
             raise
 
 
-def load(path: PathLike) -> Any:
-    """A saved run, trader or player of a built-in game. Loading runs no code from the file."""
+def load(path: PathLike, game: Any = None) -> Any:
+    """A saved run, trader or player. A player of your own `game` needs it again. No code is run."""
     kind = kind_of(path)
     if kind == "trader":
         from thorndike.trading.trader import load_trader
@@ -66,5 +66,5 @@ def load(path: PathLike) -> Any:
     if kind == "player":
         from thorndike.api.games import load_player
 
-        return load_player(path)
+        return load_player(path, game)
     return load_run(path)
