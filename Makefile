@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/thorndike train warehouse --agent dyna-q --steps 30000 --out demo/dyna-q --overwrite
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

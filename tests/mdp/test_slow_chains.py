@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 
 import thorndike as td
-from thorndike.mdp.criterion import Criterion
-from thorndike.mdp.scoring import Scorer
 
 
 def test_a_policy_that_takes_aeons_is_valued_exactly():
@@ -21,7 +19,7 @@ def test_a_policy_that_takes_aeons_is_valued_exactly():
 @pytest.mark.parametrize("side", [30, 120])
 def test_walking_away_from_the_goal_is_never_called_good(side):
     grid = td.Grid(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"])
-    assert Scorer(grid.model, Criterion()).values(np.zeros(side * side, int))[0] < -1e30
+    assert td.evaluate(grid, lambda _: "north", gamma=1).start_value < -1e30
 
 
 @pytest.mark.parametrize(("size", "layout"), [(20, 0), (20, 1), (20, 2), (30, 0)])

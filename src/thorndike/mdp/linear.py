@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from thorndike.engine.compile import kernel
 from thorndike.engine.memory import zeros
@@ -106,7 +107,8 @@ def solve_sparse(matrix: sparse.sparray, targets: np.ndarray) -> np.ndarray:
     if len(targets) > _KRYLOV_FROM:
         solution, size = np.zeros(len(targets)), np.abs(targets).max()
         precision = (np.diff(matrix.tocsr().indptr).max() + 8) * 2.0**-52
-        with np.errstate(all="ignore"):
+        # On a busy machine, threads make each small dot product a thousand times slower.
+        with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
             for _ in range(3):
                 residual = targets - matrix @ solution
                 scale = np.abs(residual).max()
