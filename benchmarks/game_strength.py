@@ -34,7 +34,7 @@ def tic_tac_toe(seeds=10):
     row("self-play", "cannot be beaten", sum(not player.can_lose() for player in players), "-")
 
 
-def connect_four(path=None, games=4_000_000):
+def connect_four(path=None, games=3_000_000):
     """That many games take under ten minutes."""
     began = time.process_time()
     player = load_player(path) if path else td.train_game("connect-four", episodes=games)
@@ -109,7 +109,7 @@ def legal_moves(positions=10_000):
 def main():
     tic_tac_toe()
     if gnu_backgammon.PROGRAM:
-        backgammon(games=100, judged=100)
+        backgammon(games=80, judged=40)
 
 
 if __name__ == "__main__":
