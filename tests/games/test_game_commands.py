@@ -104,3 +104,17 @@ def test_the_page_plays_in_a_real_browser(tmp_path):
     assert seen["board"] == "X...O...."
     assert len(seen["ends"]) == 18 and "You lose." in seen["ends"]
     assert set(seen["ends"]) <= {"You lose.", "A draw."}
+
+
+@pytest.mark.parametrize("seat", ["first", "second"])
+def test_against_perfect_play_it_learns_to_draw(command, seat):
+    arguments = "--opponent", "perfect", "--seat", seat, "--episodes", "1e5", "--json"
+    assert command("train", "tic-tac-toe", *arguments)["draw"] == pytest.approx(1)
+
+
+def test_a_player_keeps_to_its_seat_and_an_opponent_to_its_options(command):
+    train = "train", "tic-tac-toe", "--opponent", "random", "--episodes", 10
+    assert "depth is an option of" in command(*train, "--set", "depth=3", code=2).err
+    command(*train, "--save", "first.player")
+    play = "play", "tic-tac-toe", "--player", "first.player", "--seat", "first"
+    assert "only to go first" in command(*play, code=2).err

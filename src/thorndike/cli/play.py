@@ -8,13 +8,17 @@ import typer
 
 from thorndike.cli import options, output
 from thorndike.cli.options import text
+from thorndike.errors import InputError
 
 _QUIT = "q", "quit", "exit"
 
 
 def play(
     game: Annotated[str, typer.Argument(help="tic-tac-toe, connect-four or backgammon.")],
-    seat: Annotated[str, text("Yours: first or second. Default: first.", kind="SEAT")] = "first",
+    seat: Annotated[
+        str | None,
+        text("Yours: first or second. Default: first, if the player can go second.", kind="SEAT"),
+    ] = None,
     player: Annotated[Path | None, text("A player from `train --save`.", kind="FILE")] = None,
     seed: Annotated[int | None, text("Fixes the dice and the ties. Default: a new game.")] = None,
     json: options.Json = False,
@@ -26,8 +30,15 @@ def play(
     def say(line: str = "") -> None:
         (output.complain if json else output.say)(line)
 
-    check_own_seat("seat", seat)
-    sitting = Sitting(ready_player(game, player), seat, seed)
+    check_own_seat("seat", seat or "first")
+    rival = ready_player(game, player)
+    seat = seat or ("second" if rival.lesson.seat == "first" else "first")
+    if seat == rival.lesson.seat:
+        raise InputError(
+            f"This player has learned only to go {seat}. "
+            "Take the other seat, or train it with --seat both."
+        )
+    sitting = Sitting(rival, seat, seed)
     say(f"You are {sitting.game.marks[sitting.seat]}. {sitting.scale} Type q to stop.")
     while sitting.points is None:
         if not sitting.is_your_turn:

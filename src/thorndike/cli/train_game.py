@@ -1,13 +1,11 @@
 """`thorndike train GAME`."""
 
 from dataclasses import asdict
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from thorndike.cli import output
+from thorndike.cli.saving import claim_saves, keep_and_exit
 from thorndike.errors import InputError
 
 
@@ -25,22 +23,11 @@ def train_game(
     for option in settings.keys() & {"source", "progress"}:
         raise InputError(f"Games have no option {option!r}. Leave it out.")
     pages = ["report.html", "curve.csv", *["play.html"] * (name == "tic-tac-toe")]
-    saves, resume = (
-        [*output.files_in(out, "train.player"), *filter(None, [save])],
-        settings["resume"],
-    )
-    continues = resume is not None and any(path.resolve() == resume.resolve() for path in saves)
-    output.claim([*output.files_in(out, *pages), *saves], overwrite or continues)
+    saves = claim_saves("train.player", pages, out, save, settings["resume"], overwrite)
     try:
         player = games.train_game(name, **settings)
     except GameInterrupted as stop:
-        spare = (Path(f"interrupted-{number}.player") for number in count(1))
-        stop.player.save(path := saves[0] if saves else next(p for p in spare if not p.exists()))
-        output.complain(
-            f"Stopped after {stop.player.episodes:,} games. "
-            f"To go on, repeat the command with --resume {path}"
-        )
-        raise typer.Exit(130) from None
+        keep_and_exit(stop.player.save, saves, ".player", f"{stop.player.episodes:,} games")
     for path in saves:
         player.save(path)
     _finish(player, out, json)

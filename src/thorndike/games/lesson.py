@@ -82,9 +82,13 @@ class Lesson:
 
     @property
     def draw(self) -> float:
-        """In self-play a draw worth 0 would leave the second seat no reason to avoid a loss."""
+        """Where no win can be forced, a draw worth 0 would leave no reason to avoid a loss."""
         given = getattr(self.agent, "draw", None)
-        return (EVEN if self.is_self_play else 0.0) if given is None else float(given)
+        return (
+            (EVEN if self.opponent.who in ("self", "perfect") else 0.0)
+            if given is None
+            else float(given)
+        )
 
     @property
     def measure(self) -> Opponent:

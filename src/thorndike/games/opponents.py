@@ -87,6 +87,16 @@ class Opponent(Settings):
         known += ["alpha-beta"] * isinstance(game, ConnectFour)
         if isinstance(self.who, Absent):
             return
+        users = {
+            "error_rate": ("imperfect", "biased"),
+            "side": ("biased",),
+            "depth": ("alpha-beta",),
+        }
+        for name, who in users.items():
+            if getattr(self, name) != getattr(Opponent, name) and self.who not in who:
+                raise InputError(
+                    f"{name} is an option of the opponent {' or '.join(who)}. Leave it out."
+                )
         if hasattr(self.who, "game"):
             if (self.who.game.name, self.who.game.fingerprint()) != (game.name, game.fingerprint()):
                 raise InputError(f"That player plays {self.who.game.name}, not this {game.name}.")
