@@ -105,6 +105,7 @@ def race(label, model, gamma, methods):
     ours, *times = fastest(
         lambda: results.update(ours=td.solve(model, gamma=gamma, tolerance=1e-6)),
         *map(theirs, methods),
+        repeats=2,
     )
     best = methods[np.argmin(times)]
     assert np.abs(results[best].v - model.sign * results["ours"].values.array).max() < 2e-6

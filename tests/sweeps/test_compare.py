@@ -31,8 +31,8 @@ LAKE = "FrozenLake-v1"
     ],
 )
 def test_each_row_is_the_run_that_train_gives(problem, agent, budget):
-    table = td.compare(problem, agent, seeds=5, seed=3, **budget).table
-    assert table.seed.tolist() == [3, 4, 5, 6, 7]
+    table = td.compare(problem, agent, seeds=6, seed=3, workers=1, **budget).table
+    assert table.seed.tolist() == [3, 4, 5, 6, 7, 8]
     for row in table.itertuples():
         run = td.train(problem, agent, seed=row.seed, **budget)
         assert (row.steps, row.episodes) == (run.steps, run.episodes)

@@ -58,7 +58,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
             for worker in workers:
                 worker.kill()
                 worker.wait()
-    assert 3 <= saved_at_kill[0] < 30
+    assert 3 <= saved_at_kill[0] < 20
     pd.testing.assert_frame_equal(table, expected)
 
 

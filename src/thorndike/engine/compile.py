@@ -58,7 +58,8 @@ def _shape_of(value: Any) -> Any:
         return type(value), *map(_shape_of, value)
     if isinstance(value, int):
         return type(value), value < 2**63
-    return value if isinstance(value, numba.types.Type) else type(value)
+    # Hashing a type walks all that it holds. Its code is as unique, and is never reused.
+    return value._code if isinstance(value, numba.types.Type) else type(value)
 
 
 def kernel(function: F) -> F:

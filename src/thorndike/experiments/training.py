@@ -1,5 +1,6 @@
 """One run, advanced in short chunks whose size never changes the result."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -175,7 +176,9 @@ class Training:
             return np.empty((0, 0)), np.empty(0)
         table = np.array(self._learned if predicts else legal_values(self._learned, self.spaces))
         worth = worth_in(step_log.without_notes(self._driver.interaction).agent.learner).table()
-        return table, np.array(worth[:, 0]) if worth.shape[1] == 1 else table.max(axis=1)
+        return table, np.array(worth[:, 0]) if worth.shape[1] == 1 else functools.reduce(
+            np.maximum, table.T
+        )
 
     def _checkpoint(self) -> Checkpoint:
         record: dict[str, Any] = {

@@ -12,6 +12,7 @@ from thorndike.engine.tree import arrays_of
 from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
 from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.interleaving import LANES, for_lanes
 from thorndike.sweeps.solo import run_solo
 from thorndike.sweeps.stacked import (
     Core,
@@ -49,7 +50,9 @@ class Runner:
         size = max(
             1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, -(-left // workers))
         )
-        return min(left, size + (size % 2 if self._is_cheap and left >= 2 * workers else 0))
+        return min(
+            left, size + (-size % LANES if self._is_cheap and left >= LANES * workers else 0)
+        )
 
     def learn_pace(self, runs: int, seconds: float) -> None:
         self._seconds_a_run = max(seconds, 1e-6) / runs
@@ -69,9 +72,9 @@ class Runner:
         if self._gpu:
             statuses = self._gpu.run(seeds, batch, check)
         elif self._stacks:
-            statuses = run_stacked(
-                cell, seeds, Core(new_stack(cell, seeds), self._is_cheap), batch, check
-            )
+            in_lanes = self._is_cheap and len(seeds) % LANES == 0
+            stack = new_stack(cell, seeds, for_lanes) if in_lanes else new_stack(cell, seeds)
+            statuses = run_stacked(cell, seeds, Core(stack, in_lanes), batch, check)
         # Alone, a run that went wrong is either marked as diverged or raises a clear error.
         for row in np.flatnonzero(statuses > LOG_FULL).tolist():
             batch.readings[row] = np.nan

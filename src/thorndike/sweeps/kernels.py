@@ -7,7 +7,7 @@ from numpy import uint64
 
 from thorndike.engine.parts import part
 from thorndike.engine.pinning import unpin
-from thorndike.experiments.interaction import LOG_FULL, RUNNING, Interaction
+from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.sweeps.cell import EPISODES, FINISHED, MEASURES, STATUS, STEPS, UNFINISHED
 from thorndike.values.contract import Values
 
@@ -52,23 +52,6 @@ def advance_each(
 ) -> None:
     for run in range(count):
         unpin(address, kind, run * stride).advance(most, steps, episodes)
-
-
-def advance_pairs(
-    address: int, kind: Any, stride: int, count: int, most: int, steps: int, episodes: int
-) -> None:
-    """Two runs in step hide each other's waits on memory and arithmetic. They must be level."""
-    for run in range(0, count, 2):
-        one = unpin(address, kind, run * stride).interaction
-        other = unpin(address, kind, (run + 1) * stride).interaction
-        one.log.tally[0]["wanted"] = other.log.tally[0]["wanted"] = episodes
-        here, there, taken = one.resume(), other.resume(), 0
-        wanted = min(most, steps - one.position[0]["steps"])
-        while taken < wanted and here[4] | there[4] == RUNNING:
-            here, there = one.advance(here), other.advance(there)
-            taken += 1
-        one.suspend(here, taken)
-        other.suspend(there, taken)
 
 
 def read_each(

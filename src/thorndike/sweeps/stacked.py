@@ -19,6 +19,7 @@ from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.experiments.interrupts import Pace
 from thorndike.sweeps import kernels
 from thorndike.sweeps.cell import EPISODES, GREEDY_EPISODES, STATUS, STEPS, VALUE, Batch, Cell
+from thorndike.sweeps.interleaving import advance_lanes
 from thorndike.sweeps.kernels import Member
 from thorndike.values.table import Table
 
@@ -38,12 +39,10 @@ class Core:
         self._statuses = stack.across(stack.first.interaction.position)["status"]
 
     def advance(self, most: int, steps: int, episodes: int) -> None:
-        in_pairs = self._interleaves and len(self._statuses) % 2 == 0 and not self._statuses.any()
+        in_lanes = self._interleaves and not self._statuses.any()
         arguments = *self._where, len(self._statuses), most, steps, episodes
         with blaming_own_parts(self._stack.first):
-            compiled(kernels.advance_pairs if in_pairs else kernels.advance_each, *arguments)(
-                *arguments
-            )
+            compiled(advance_lanes if in_lanes else kernels.advance_each, *arguments)(*arguments)
 
     def read(self, readings: np.ndarray, policies: np.ndarray) -> None:
         compiled(kernels.read_each, *self._where, readings, policies)(
