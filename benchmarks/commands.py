@@ -13,6 +13,7 @@ COMMANDS = [
     "--help",
     "train warehouse --agent q-learning --out out --overwrite",
     "train Taxi-v4 --agent dyna-q --out out --overwrite",
+    "train Taxi-v4 --out out --overwrite",
     "solve car-rental --gamma 0.9 --out out --overwrite",
 ]
 
@@ -31,7 +32,7 @@ def finish(command, folder):
 
 def seconds_to_stop(command, folder):
     process = start(command, folder)
-    time.sleep(10)
+    time.sleep(8)
     process.send_signal(signal.SIGINT)
     return fastest(process.wait, repeats=1)[0]
 

@@ -1,3 +1,3 @@
-from thorndike.cli.main import main
+from thorndike.cli.main import run
 
-main()
+run()
