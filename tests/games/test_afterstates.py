@@ -56,11 +56,13 @@ def test_unless_a_draw_is_even_each_seat_learns_from_its_own_next_move():
 
 def test_lambda_blends_in_the_result():
     target = 1 - (0.25 * 0.7 + 0.75 * 0)
-    assert values_after([3, 1, 3], FIRST, lam=0.75)[4] == pytest.approx(0.6 + 0.1 * (target - 0.6))
+    assert values_after([3, 1, 3], FIRST, lambda_=0.75)[4] == pytest.approx(
+        0.6 + 0.1 * (target - 0.6)
+    )
 
 
 def test_nothing_is_learned_across_an_exploratory_move_unless_asked():
-    assert values_after([3, 2, 2], FIRST, lam=1) == pytest.approx({2: 0.45})
+    assert values_after([3, 2, 2], FIRST, lambda_=1) == pytest.approx({2: 0.45})
     assert values_after([3, 2, 2], FIRST, learn_from_exploring=True) == pytest.approx(
         {4: 0.59, 2: 0.45}
     )

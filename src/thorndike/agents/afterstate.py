@@ -1,6 +1,6 @@
 """Temporal-difference learning of afterstates, for two-player games.
 
-Sutton and Barto (2018), section 1.5, and with `lam` above 0 Tesauro's TD-Gammon (section 16.1).
+Sutton and Barto (2018), section 1.5, and with `lambda_` above 0 Tesauro's TD-Gammon (section 16.1).
 An afterstate is the position that a move leaves, valued for the player who made the move.
 """
 
@@ -76,7 +76,7 @@ class AfterstateRule(NamedTuple):
     chances: Chances
     chooser: Chooser
     alpha: Rate
-    lam: float
+    lambda_: float
     draw: float
     learns_from_exploring: bool
     record: Record
@@ -125,11 +125,14 @@ class AfterstateRule(NamedTuple):
                         continue
                     seat = 1 - seat
                     self._change_sides()
-                state, lam = record.states.held(turn), 0.0 if record.is_cut[turn] else self.lam
+                state, lambda_ = (
+                    record.states.held(turn),
+                    0.0 if record.is_cut[turn] else self.lambda_,
+                )
                 if not record.is_cut[turn]:
                     self.chances.move_toward(state, target, self.alpha.at(state, 0))
                 for k in range(self.chances.size()):
-                    target[k] = (1.0 - lam) * record.estimates[turn, k] + lam * target[k]
+                    target[k] = (1.0 - lambda_) * record.estimates[turn, k] + lambda_ * target[k]
                 step = Step(state, 0, 0.0, state, turn == 0, False, 1.0)
                 notify((self.alpha, self.chooser), "tick", (step,))
         record.length[0] = 0
@@ -177,7 +180,9 @@ class Afterstate(Settings):
 
     alpha: float | Schedule = option(0.1, "The step size.", step_size)
     epsilon: float | Schedule = option(0.1, "The chance of a random move.", epsilon_rate)
-    lam: float = option(0.0, "0 learns from the next position, and 1 from the result.", fraction)
+    lambda_: float = option(
+        0.0, "0 learns from the next position, and 1 from the result.", fraction
+    )
     draw: float | None = option(
         None, "A draw's worth, if a win's is 1. None: 0.5 in self-play, else 0.", optional(fraction)
     )
@@ -197,7 +202,7 @@ class Afterstate(Settings):
             chances,
             EpsilonGreedy(_scheduled(self.epsilon)).build(spaces),
             _scheduled(self.alpha).build(spaces),
-            self.lam,
+            self.lambda_,
             EVEN if self.draw is None else self.draw,
             self.learn_from_exploring,
             Record(spaces.slots(longest), *turns, *scratch),

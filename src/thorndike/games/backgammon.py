@@ -36,7 +36,7 @@ class Backgammon(CompiledGame):
     agent = Afterstate(
         alpha=Decay(0.05, 0.999993, 0.002, "episode"),
         epsilon=0.0,
-        lam=0.5,
+        lambda_=0.5,
         draw=0.5,
         values=Network(hidden=80),
     )

@@ -96,7 +96,7 @@ class ConnectFour(CompiledGame):
     agent = Afterstate(
         alpha=0.2,
         epsilon=0.02,
-        lam=0.6,
+        lambda_=0.6,
         draw=0.5,
         values=NTuples((ROWS, COLUMNS), mirrored=True),
     )

@@ -97,4 +97,11 @@ class Blackjack(HiddenProblem):
             [self.model.states.number((total, shown, ace)) for shown in CARDS] for total in totals
         ]
         labels = tuple(map(str, totals)), ("A", *map(str, range(2, 11)))
-        return Panel(np.array(states), title, "Player's total", "Dealer shows", *labels)
+        return Panel(
+            np.array(states),
+            title,
+            "Player's total",
+            "Dealer shows",
+            *labels,
+            action_words=("stick", "hit"),
+        )

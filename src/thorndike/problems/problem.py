@@ -29,6 +29,8 @@ class Panel:
     """On a map: a letter for each cell, as in ASCII grids."""
     arrows: tuple[tuple[int, int], ...] = ()
     """On a map: the (down, right) that each action moves."""
+    action_words: tuple[str, ...] = ()
+    """What to call the actions in a legend, where their own names are only numbers."""
 
 
 class Problem(ABC):

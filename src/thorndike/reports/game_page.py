@@ -32,7 +32,7 @@ def player_verdict(player: Player) -> str:
     beaten = (
         f"Moving {' or '.join(weak)}, it can be beaten."
         if weak
-        else "No sequence of moves beats it."
+        else "No sequence of moves beats it in a seat that it learned."
     )
     return f"{said}. These chances are exact. {beaten}"
 

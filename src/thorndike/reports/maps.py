@@ -84,7 +84,10 @@ def draw_actions(
         _draw_cells(axes, panel, ranks[panel.states], cmap=colours, vmin=-0.5, vmax=colours.N - 0.5)
         keys = [Patch(color=colours(rank)) for rank in range(len(used))]
         axes.legend(
-            keys, [label(actions[a]) for a in used], loc="upper left", bbox_to_anchor=(1, 1)
+            keys,
+            [label((panel.action_words or actions)[a]) for a in used],
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
         )
 
 
