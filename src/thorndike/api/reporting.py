@@ -15,7 +15,7 @@ _PAGES = {
     "Backtest": ("trading_pages", "backtest_page"),
     "Paper": ("trading_pages", "paper_page"),
     "Player": ("game_page", "game_page"),
-    "Findings": ("study_page", "study_page"),
+    "Findings": ("study_page", "findings_page"),
     "Improvement": ("log_page", "improvement_page"),
 }
 
@@ -26,8 +26,7 @@ def report(result: Any, path: PathLike) -> None:
         if cls.__module__.startswith("thorndike.") and cls.__name__ in _PAGES:
             module, function = _PAGES[cls.__name__]
             page_of = getattr(importlib.import_module(f"thorndike.reports.{module}"), function)
-            page = page_of([result] if function == "study_page" else result)
-            write_text(path, page.html())
+            write_text(path, page_of(result).html())
             return
     raise InputError(
         f"There is no report on a {type(result).__name__}. Give what train, solve, compare, trade, "

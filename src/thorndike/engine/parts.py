@@ -9,8 +9,7 @@ from numba import types
 from numba.core.cgutils import unpack_tuple
 from numba.extending import models, typeof_impl
 
-from thorndike.engine.targets import INLINE as INLINE
-from thorndike.engine.targets import choosing, function_type, teach
+from thorndike.engine.targets import INLINE, choosing, function_type, teach
 from thorndike.errors import InputError
 
 T = TypeVar("T")

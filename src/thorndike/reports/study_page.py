@@ -44,6 +44,10 @@ def study_page(found: Sequence[Findings]) -> Page:
     return Page(title, study_verdict(found), {}, failures, plots, [listing], settings)
 
 
+def findings_page(found: Findings) -> Page:
+    return study_page([found])
+
+
 def about(study: type) -> str:
     return (inspect.getdoc(study) or "").partition("\n")[0]
 

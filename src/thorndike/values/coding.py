@@ -12,8 +12,9 @@ from thorndike.engine.compile import kernel
 from thorndike.engine.contracts import State, Step
 from thorndike.engine.memory import zeros
 from thorndike.engine.names import Names
-from thorndike.engine.parts import INLINE, part
+from thorndike.engine.parts import part
 from thorndike.engine.spaces import Box
+from thorndike.engine.targets import INLINE
 from thorndike.engine.tree import borrow, notify
 from thorndike.errors import InputError
 
