@@ -2,8 +2,6 @@
 
 import os
 
-import numpy as np
-
 import thorndike as td
 from benchmarks import baselines
 from benchmarks.baselines import ALPHA, EPSILON, GAMMA
@@ -13,12 +11,13 @@ from benchmarks.timing import fastest, header, row
 RUNS, STEPS, CORES = 24, 10**7, os.cpu_count()
 
 
-def jax_sweep(name, runs, steps):
-    """`scan` over steps of a `vmap` over runs, with a device for each core."""
+def jax_sweep(name, runs, steps, platform="cpu", unroll=1, generator="threefry2x32"):
+    """`scan` over steps of a `vmap` over runs, with a device for each core, or on one GPU."""
     os.environ.setdefault("XLA_FLAGS", f"--xla_force_host_platform_device_count={CORES}")
     import jax
     import jax.numpy as jnp
 
+    devices = jax.local_devices(backend=platform)[: None if platform == "cpu" else 1]
     table, starts, limit = baselines.outcome_table(name)
     cumulative, reward, next_state, ended = (
         jnp.asarray(table[field]) for field in table.dtype.names
@@ -38,12 +37,12 @@ def jax_sweep(name, runs, steps):
         return q, jnp.where(is_over, first, next_state[outcome]), jnp.where(is_over, 0, age + 1)
 
     def many(key):
-        count = runs // jax.local_device_count()
+        count = runs // len(devices)
 
         def block(carry, key):
             draws = jax.random.uniform(key, (100, count, 4))
             return jax.lax.scan(
-                lambda carry, some: (jax.vmap(step)(carry, some), None), carry, draws
+                lambda carry, some: (jax.vmap(step)(carry, some), None), carry, draws, unroll=unroll
             )
 
         start = (
@@ -53,8 +52,9 @@ def jax_sweep(name, runs, steps):
         )
         return jax.lax.scan(block, start, jax.random.split(key, steps // 100))[0][0]
 
-    sweep, keys = jax.pmap(many), jax.random.split(jax.random.key(0), jax.local_device_count())
-    assert np.asarray(sweep(keys)).any()
+    sweep = jax.pmap(many, devices=devices)
+    keys = jax.random.split(jax.random.key(0, impl=generator), len(devices))
+    assert sweep(keys).any()
     return lambda: sweep(keys).block_until_ready()
 
 

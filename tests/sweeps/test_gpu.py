@@ -1,7 +1,10 @@
 """The GPU back end: on a stand-in device, compiled to PTX, and on a real GPU if there is one."""
 
+import contextlib
+import ctypes
 import importlib.util
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -9,67 +12,134 @@ import pandas as pd
 import pytest
 
 import thorndike as td
-from thorndike.api.comparing import sweep_of
-from thorndike.engine.compile import compiled, type_of
-from thorndike.sweeps import cuda, kernels, stacked
+from thorndike.sweeps import cuda, gpu, marking
+
+
+def has_gpu():
+    with contextlib.suppress(td.InputError):
+        return bool(cuda.card())
+    return False
+
 
 needs_extra = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs [cuda]")
-ON_GPU = [
-    ("FrozenLake-v1", td.QLearning(alpha=0.25, gamma=0.5)),
-    ("Taxi-v4", td.DynaQ(alpha=0.25, gamma=0.5)),
-    ("warehouse", td.DynaQ(model="replay", capacity=100, alpha=0.25, gamma=0.5)),
-    ("gambler", td.Sarsa(alpha=0.25, gamma=0.5)),
+needs_gpu = pytest.mark.skipif(not has_gpu(), reason="needs a GPU")
+
+
+@td.part
+class Ledge(NamedTuple):
+    """If it `raises`, it does so at a few seeds only."""
+
+    rewards: np.ndarray
+    raises: bool = False
+    num_states: int = 5
+    num_actions: int = 2
+
+    def reset(self, random):
+        return 0
+
+    def step(self, state, action, random):
+        if self.raises and random.uniform() < 1e-4:
+            raise ValueError("it gave way")
+        return state + action, self.rewards[state], state + action == self.num_states - 1
+
+
+EXACT = [
+    ("FrozenLake8x8-v1", td.QLearning()),
+    ("Taxi-v4", td.QLearning(initial="random")),
+    ("Taxi-v4", td.DynaQ()),
+    ("warehouse", td.DynaQ(model="replay", capacity=100)),
+    ("gambler", td.Sarsa()),
+    ("cliff", td.DoubleQ(epsilon=td.Decay(1, 0.999))),
+    ("cliff", td.SarsaLambda()),
+    ("windy", td.NStepSarsa()),
+    ("FrozenLake-v1", td.OptimisticPlanner()),
+    (Ledge(np.arange(5.0)), td.QLearning()),
+]
+ROUNDED = [  # A GPU's exp, log and pow may differ in the last digit.
     ("blackjack", td.ExpectedSarsa(exploration=td.Softmax(), alpha=td.ByVisits())),
-    ("cliff", td.DoubleQ(epsilon=td.Decay(1, 0.5), alpha=0.25, gamma=0.5)),
+    ("cliff", td.ActorCritic()),
     *(("bandit", agent()) for agent in (td.EpsilonBandit, td.UCB, td.GradientBandit, td.Thompson)),
 ]
 
 
-class Elsewhere:
-    """An array in other memory, which is all that the host can know of a device."""
+class StandIn(contextlib.ExitStack):
+    """A card and its queue, which run the threads' own code on the CPU, in memory of their own."""
 
-    def __init__(self, array):
-        self.array = np.array(array)
-        self.__cuda_array_interface__ = self.array.__array_interface__
+    def __init__(self):
+        super().__init__()
+        self.blocks, self.kernels, self.most_threads = [], {}, 0
 
-    def copy_to_host(self, array):
-        array[...] = self.array
+    def free_bytes(self):
+        return 2 * cuda.MOST_QUEUES * 10**6
 
+    def load(self, job, kind, layout):
+        self.kernels.setdefault(job, numba.njit(job, error_model="numpy"))
 
-class Launcher:
-    def __init__(self, function, kind):
-        self.function, self.kind = function, kind
-
-    def __getitem__(self, _):
+    def queue(self):
         return self
 
-    def __call__(self, address, *rest):
-        arguments = address, self.kind, *(getattr(argument, "array", argument) for argument in rest)
-        compiled(self.function, *arguments)(*arguments)
+    def allocate(self, size):
+        self.blocks.append(block := np.full(size + 1, 0xAB, np.uint8))
+        return block.ctypes.data
+
+    def upload(self, array):
+        return ctypes.memmove(self.allocate(array.nbytes), array.tobytes(), array.nbytes)
+
+    def download(self, address, array):
+        ctypes.memmove(array.ctypes.data, address, array.nbytes)
+
+    def launch(self, job, threads, *numbers):
+        self.most_threads = max(self.most_threads, threads)
+        for thread in range(threads):
+            with contextlib.suppress(ValueError):  # As on a GPU, an error just ends its thread.
+                self.kernels[job](thread, *numbers)
+
+
+@pytest.fixture(scope="module")
+def shared_stand_in():
+    return StandIn()
 
 
 @pytest.fixture
-def stand_in(monkeypatch):
-    memory = SimpleNamespace(get_memory_info=lambda: SimpleNamespace(free=2 * 10**6))
-    device = SimpleNamespace(
-        to_device=Elsewhere,
-        device_array_like=Elsewhere,
-        is_available=lambda: True,
-        current_context=lambda: memory,
-    )
-    monkeypatch.setattr(cuda, "_cuda", lambda: device)
-    monkeypatch.setattr(
-        cuda,
-        "_launchers",
-        lambda kind: [Launcher(f, kind) for f in (kernels.advance_each, kernels.read_each)],
-    )
+def stand_in(monkeypatch, shared_stand_in):
+    monkeypatch.setattr(cuda, "card", lambda: shared_stand_in)
+    shared_stand_in.most_threads = 0
+    return shared_stand_in
 
 
-def test_batches_fit_memory_and_overflowing_runs_are_redone(stand_in):
-    sweep = {"problem": "Taxi-v4", "agents": td.DynaQ(), "steps": 4000, "seeds": 7}
-    pd.testing.assert_frame_equal(
-        td.compare(**sweep, device="cuda").curves, td.compare(**sweep).curves
-    )
+@pytest.fixture(params=["stand-in", pytest.param("gpu", marks=needs_gpu)])
+def either_device(request):
+    if request.param == "stand-in":
+        request.getfixturevalue("stand_in")
+
+
+def assert_same_on_both(problem, agent, exact=True, **settings):
+    on_gpu, on_cpu = (td.compare(problem, agent, device=d, **settings) for d in ("cuda", "cpu"))
+    pd.testing.assert_frame_equal(on_gpu.curves, on_cpu.curves, check_exact=exact, rtol=1e-9)
+    pd.testing.assert_frame_equal(on_gpu.table, on_cpu.table, check_exact=exact, rtol=1e-9)
+    return on_gpu
+
+
+@pytest.mark.parametrize("initial", [0.0, "random"])
+def test_batches_fit_memory_and_overflowing_runs_are_redone(stand_in, monkeypatch, initial):
+    monkeypatch.setattr(marking, "_ACTIONS_A_GROUP", 5000)
+    monkeypatch.setattr(marking, "_MOST_WAITING_BYTES", 10_000)
+    assert_same_on_both("Taxi-v4", td.DynaQ(initial=initial), steps=4000, seeds=7)
+    assert 1 < stand_in.most_threads < 7
+
+
+def test_a_bad_index_in_a_users_part_is_found_before_the_gpu_starts(stand_in):
+    with pytest.raises(td.InputError, match="Ledge failed: index is out of bounds"):
+        td.compare(Ledge(np.zeros(2)), td.QLearning(), steps=1000, device="cuda")
+    assert stand_in.most_threads == 0
+
+
+def test_an_error_that_ends_a_thread_is_raised(either_device):
+    sweep = {"problem": Ledge(np.zeros(5), True), "agents": td.QLearning(), "steps": 1000}
+    sweep |= {"by": "mean_return", "device": "cuda"}
+    assert len(td.compare(**sweep, seeds=1).table) == 1
+    with pytest.raises(ValueError, match="it gave way"):
+        td.compare(**sweep, seeds=50)
 
 
 @pytest.mark.parametrize(
@@ -89,28 +159,78 @@ def test_what_cannot_run_there_is_refused_by_name(problem, agent, message):
         td.compare(problem, agent, device="cuda")
 
 
-@needs_extra
-@pytest.mark.parametrize(("problem", "agent"), ON_GPU)
-def test_kernels_compile_to_ptx(monkeypatch, problem, agent):
+@pytest.mark.skipif(has_gpu(), reason="needs a machine without a GPU")
+def test_a_missing_extra_or_gpu_is_named():
+    with pytest.raises(td.InputError, match=r"extra \[cuda\]|No CUDA GPU"):
+        td.compare("cliff", td.QLearning(), device="cuda")
+
+
+@pytest.fixture
+def ptx_of(monkeypatch):
     hopper = SimpleNamespace(compute_capability=(9, 0))
     monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: hopper)
-    cell = sweep_of(problem, agent).cells[0]
-    assert not (stacked.why_not_stacked(cell) or stacked.why_not_read(cell))
-    advance, read = cuda.kernels_for(type_of(stacked.new_stack(cell, range(1)).first))
-    outputs = numba.float64[:, ::1], numba.int32[:, ::1]
-    for function, signature in (
-        (advance, (numba.int64,) * 6),
-        (read, (numba.int64, numba.int64, *outputs)),
-    ):
-        assert ".entry" in cuda._cuda().compile_ptx(function, signature, cc=(9, 0))[0]
+
+    def compile_all(problem, agent):
+        device = StandIn()
+        device.launch = lambda *_: None
+        monkeypatch.setattr(cuda, "card", lambda: device)
+        monkeypatch.setattr(gpu, "run_stacked", lambda *_: 0)
+        td.compare(problem, agent, seeds=1, steps=10, device="cuda")
+        return {j.__name__: cuda.library_of(j, (9, 0)).get_asm_str((9, 0)) for j in device.kernels}
+
+    return compile_all
 
 
 @needs_extra
-@pytest.mark.parametrize(("problem", "agent"), [ON_GPU[n] for n in (0, 1, 2, 3, 5)])
-def test_a_real_gpu_agrees_with_the_cpu(problem, agent):
-    if not cuda._cuda().is_available():
-        pytest.skip("needs a GPU")
-    sweep = {"problem": problem, "agents": agent, "steps": 3000, "seeds": 70}
-    pd.testing.assert_frame_equal(
-        td.compare(**sweep, device="cuda").curves, td.compare(**sweep).curves
-    )
+@pytest.mark.parametrize(("problem", "agent"), EXACT + ROUNDED)
+def test_kernels_compile_to_ptx(ptx_of, problem, agent):
+    assert [".entry" in ptx for ptx in ptx_of(problem, agent).values()] == [True] * 3
+
+
+@needs_extra
+def test_a_step_of_q_learning_stores_one_number_and_rounds_as_the_cpu_does(ptx_of):
+    ptx = ptx_of("Taxi-v4", td.QLearning())["advance"]
+    assert ptx.count("st.global.f64") == 1 and "ld.global.v2.f64" in ptx
+    assert ".local" not in ptx and "fma." not in ptx
+
+
+@needs_gpu
+@pytest.mark.parametrize(("problem", "agent"), EXACT)
+def test_a_gpu_equals_the_cpu_to_the_bit(problem, agent):
+    assert_same_on_both(problem, agent, steps=20_000, seeds=70)
+
+
+@needs_gpu
+@pytest.mark.parametrize(("problem", "agent"), ROUNDED)
+def test_a_gpu_equals_the_cpu_but_for_rounding(problem, agent):
+    assert_same_on_both(problem, agent, exact=False, steps=2000, seeds=70)
+
+
+@needs_gpu
+def test_many_settings_and_batches_share_a_gpu():
+    rates = np.linspace(0.05, 1, 20).tolist()
+    assert_same_on_both("FrozenLake-v1", td.QLearning(), alpha=rates, episodes=50, seeds=5000)
+
+
+@needs_gpu
+def test_a_run_that_diverges_on_a_gpu_is_a_marked_row():
+    found = assert_same_on_both(Ledge(np.full(5, 1e308)), td.QLearning(), steps=1000, seeds=3)
+    assert set(found.table["status"]) == {"diverged"}
+
+
+@td.part
+class Allocating(NamedTuple):
+    num_states: int = 2
+    num_actions: int = 2
+
+    def reset(self, random):
+        return 0
+
+    def step(self, state, action, random):
+        return 0, np.sort(np.ones(2))[action], True
+
+
+@needs_gpu
+def test_a_part_that_only_the_cpu_can_compile_is_refused_by_name():
+    with pytest.raises(td.InputError, match=r"(?s)Allocating does not compile.*device cpu"):
+        td.compare(Allocating(), td.QLearning(), steps=100, device="cuda")

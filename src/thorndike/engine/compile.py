@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
@@ -20,6 +21,7 @@ from thorndike.engine.parts import is_ours
 from thorndike.engine.tree import part_classes
 from thorndike.errors import InputError
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LIBRARY = Path(__file__).parents[1]
@@ -89,8 +91,7 @@ def return_type(function: Callable[..., Any], *examples: Any) -> Any:
 def _dispatcher(function: FunctionType, signature: tuple[Any, ...]) -> Any:
     classes = [cls for kind in signature for cls in part_classes(kind)]
     trusted = all(map(is_ours, [function, *classes]))
-    # With a name for each signature and version of the source, no stale code is ever found.
-    name = f"{function.__name__}_{source_digest()}_{short_digest((signature, classes))}"
+    name = _file_name(function, signature, classes)
     copy = FunctionType(function.__code__, function.__globals__, function.__name__)
     copy.__qualname__ = name
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
@@ -104,10 +105,36 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...]) -> Any:
     except (NumbaError, UnsupportedBytecodeError) as error:
         if trusted:
             raise
-        raise InputError(_explain(error, classes)) from None
+        raise InputError(
+            f"{explain(error, classes)}\nMethods of a part may use numbers, NumPy arrays, tuples, "
+            "other parts and functions marked @td.inline. Set NUMBA_DISABLE_JIT=1 to run them as "
+            "plain Python."
+        ) from None
     if dispatcher.stats.cache_path and dispatcher.stats.cache_misses:
         _prune(Path(dispatcher.stats.cache_path))
     return dispatcher
+
+
+def kept_code(function: Any, kind: Any, facts: Any, make: Callable[[], T]) -> T:
+    """What another compiler `make`s of `function` for this type and these facts, kept likewise."""
+    classes, folder = part_classes(kind), None
+    if all(map(is_ours, classes)):
+        with contextlib.suppress(RuntimeError):  # Raised when no folder at all is writable.
+            folder = Path(FunctionCache(function).cache_path)
+    file = folder and CodeFile(folder, _file_name(function, kind, classes))
+    if file and (code := file.load(facts)):
+        return cast(T, code)
+    code = make()
+    if file and folder:
+        with contextlib.suppress(OSError):
+            file.save(facts, code)
+        _prune(folder)
+    return code
+
+
+def _file_name(function: FunctionType, signature: Any, classes: list[type]) -> str:
+    """With a name for each signature and version of the source, no stale code is ever found."""
+    return f"{function.__name__}_{source_digest()}_{short_digest((signature, classes))}"
 
 
 @functools.cache
@@ -124,7 +151,7 @@ def _prune(folder: Path) -> None:
                 path.unlink()
 
 
-def _explain(error: Exception, classes: list[type]) -> str:
+def explain(error: Exception, classes: list[type]) -> str:
     """The innermost cause and its line, out of Numba's pages of nested candidates."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -138,8 +165,4 @@ def _explain(error: Exception, classes: list[type]) -> str:
     theirs = [(f, n) for f, n in places if not Path(f).resolve().is_relative_to(_LIBRARY.parent)]
     where = f" at {theirs[0][0]}, line {theirs[0][1]}" if theirs else ""
     names = " or ".join(dict.fromkeys(cls.__name__ for cls in classes if not is_ours(cls)))
-    return (
-        f"{names or 'Your code'} does not compile{where}: {cause[:300]}\n"
-        "Methods of a part may use numbers, NumPy arrays, tuples, other parts and functions marked "
-        "@td.inline. Set NUMBA_DISABLE_JIT=1 to run them as plain Python."
-    )
+    return f"{names or 'Your code'} does not compile{where}: {cause[:300]}"

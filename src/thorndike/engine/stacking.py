@@ -9,6 +9,7 @@ from thorndike.engine.memory import zeros
 from thorndike.engine.tree import arrays_of, rebuilt, walk
 
 _LINE = 64
+_SECTOR = 32  # What a GPU fetches at a time.
 
 
 class Stack:
@@ -20,7 +21,7 @@ class Stack:
     def __init__(self, template: Any, count: int) -> None:
         self._offsets, used = {}, 0
         for path, array in (arrays := arrays_of(template)).items():
-            self._offsets[path], used = used, used + -(-array.nbytes // 8) * 8
+            self._offsets[path], used = used, used + -(-array.nbytes // _SECTOR) * _SECTOR
         lines = used // _LINE + 1 | 1  # Odd, so copies fall in different cache sets.
         self.stride = lines * _LINE
         self.memory = zeros((count, self.stride), np.uint8)

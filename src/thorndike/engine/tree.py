@@ -157,15 +157,27 @@ def borrow(root: T) -> T:
     return root
 
 
-def without_counts(context: Any, builder: Any, root: Any, value: Any, shift: Any = None) -> Any:
-    """Emit code that disowns the arrays in `value`, and moves the writable ones `shift` bytes."""
+def with_arrays(
+    context: Any, builder: Any, root: Any, value: Any, change: Callable[[Any, Any], None]
+) -> Any:
+    """Emit a copy of `value` in which `change(type, array)` has edited each array's fields."""
     for path, kind in _typed_walk(root):
         if isinstance(kind, types.Array):
             array = context.make_array(kind)(context, builder, builder.extract_value(value, path))
-            array.meminfo = array.meminfo.type(None)
-            if shift is not None and kind.mutable:
-                array.data = pointer_add(builder, array.data, shift)
+            change(kind, array)
             value = builder.insert_value(value, array._getvalue(), path)
+    return value
+
+
+def without_counts(context: Any, builder: Any, root: Any, value: Any, shift: Any = None) -> Any:
+    """Emit code that disowns the arrays in `value`, and moves the writable ones `shift` bytes."""
+
+    def disown(kind: Any, array: Any) -> None:
+        array.meminfo = array.meminfo.type(None)
+        if shift is not None and kind.mutable:
+            array.data = pointer_add(builder, array.data, shift)
+
+    value = with_arrays(context, builder, root, value, disown)
     if context.enable_nrt:
         context.nrt.incref(builder, root, value)  # Other counted fields are returned owned.
     return value

@@ -83,9 +83,16 @@ class Cell:
             return [(self.budget.most_steps, mark) for mark in self.marks.tolist()]
         return [(mark, self.budget.most_episodes) for mark in self.marks.tolist()]
 
+    @property
+    def columns(self) -> int:
+        return MEASURES + len(self.problem.measure_names)
+
     def empty_batch(self, runs: int) -> Batch:
-        shape = runs, len(self.marks), MEASURES + len(self.problem.measure_names)
-        return Batch(np.full(shape, np.nan), np.full(runs, np.nan))
+        return Batch(np.full((runs, len(self.marks), self.columns), np.nan), np.full(runs, np.nan))
+
+    def empty_policy(self) -> np.ndarray:
+        spaces = self.problem.spaces
+        return np.zeros(spaces.num_states, np.uint8 if spaces.num_actions <= 256 else np.int32)
 
     def start(self, seed: int, problem: Problem | None = None) -> tuple[Interaction, Spaces, Any]:
         return start_interaction(

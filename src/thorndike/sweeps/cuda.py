@@ -1,169 +1,173 @@
-"""Stacked runs on a GPU, one to a thread. The only file that knows of CUDA."""
+"""Compiling for an NVIDIA GPU, and queueing work on it. The only file that knows of CUDA."""
 
+import contextlib
 import functools
+import importlib.metadata
+import os
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import Any
 
+import numba
 import numpy as np
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError
 
-from thorndike.agents.count_model import CountModel
-from thorndike.engine.pinning import Pinned, unpin
-from thorndike.engine.stacking import Stack
+from thorndike.engine.compile import explain, kept_code
 from thorndike.engine.targets import add_target
-from thorndike.engine.tree import rebuilt
+from thorndike.engine.tree import part_classes
 from thorndike.errors import InputError
-from thorndike.experiments.interaction import WAITING, Interaction
-from thorndike.sweeps.cell import EPISODES, MEASURES, STATUS, STEPS, Batch, Cell
-from thorndike.sweeps.machines import Together
-from thorndike.sweeps.stacked import (
-    new_stack,
-    parts_with,
-    run_stacked,
-    why_not_read,
-    why_not_stacked,
-)
 
+Job = Callable[[int, int, int, int, int], None]
+"""What one thread does, given its number and four whole numbers."""
+
+MOST_QUEUES = 32
 _THREADS = 64
-_MOST_RUNS = 2**17
-_MOST_HOST_BYTES = 2**30
+
+
+def _driver(function: str, *arguments: Any) -> Any:
+    from cuda.bindings import driver
+
+    status, *results = getattr(driver, function)(*arguments)
+    if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
+        raise InputError("The GPU is out of memory. Stop what else uses it, or use the device cpu.")
+    if status != driver.CUresult.CUDA_SUCCESS:
+        raise InputError(
+            f"The GPU failed with {status.name}. The finished runs are kept. Check its driver, or "
+            "use the device cpu, which also checks the indices in your own parts."
+        )
+    return results[0] if results else None
+
+
+class Card:
+    """The first GPU that this process may use."""
+
+    def __init__(self) -> None:
+        try:
+            self._compiler_version = importlib.metadata.version("numba-cuda")
+            from cuda.bindings.driver import CUdevice_attribute as Fact
+        except ImportError:
+            raise InputError(
+                "The device cuda needs thorndike's extra [cuda]. Install that."
+            ) from None
+        os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", str(MOST_QUEUES))  # Or only 8 overlap.
+        try:
+            _driver("cuInit", 0)
+            device = _driver("cuDeviceGet", 0)
+        except (InputError, RuntimeError):  # The second, where no driver is installed.
+            raise InputError(
+                "No CUDA GPU was found. Check its driver, or use the device cpu."
+            ) from None
+        self._context = _driver("cuDevicePrimaryCtxRetain", device)
+        self._capability = (
+            _driver(
+                "cuDeviceGetAttribute", Fact.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device
+            ),
+            _driver(
+                "cuDeviceGetAttribute", Fact.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device
+            ),
+        )
+        self._loaded: dict[Job, Any] = {}
+
+    def free_bytes(self) -> int:
+        _driver("cuCtxSetCurrent", self._context)
+        return int(_driver("cuMemGetInfo"))
+
+    def load(self, job: Job, kind: Any, facts: Any) -> None:
+        """Make `job` ready to launch. Its code depends on this Numba type and these facts alone."""
+        with global_compiler_lock:
+            if job not in self._loaded:
+                facts = facts, self._capability, self._compiler_version
+                name, code = kept_code(job, kind, facts, lambda: self._linked(job, kind))
+                _driver("cuCtxSetCurrent", self._context)
+                module = _driver("cuModuleLoadData", code)
+                self._loaded[job] = _driver("cuModuleGetFunction", module, name.encode())
+
+    def _linked(self, job: Job, kind: Any) -> tuple[str, bytes]:
+        try:
+            library = library_of(job, self._capability)
+            return library._entry_name, bytes(library.get_cubin(self._capability).code)
+        except (NumbaError, NotImplementedError, RuntimeError) as error:
+            raise InputError(
+                f"{explain(error, part_classes(kind))}\nOn a GPU, parts cannot make arrays or call "
+                "most NumPy functions. Use loops and the module math, or the device cpu."
+            ) from error
+
+    def queue(self) -> "Queue":
+        _driver("cuCtxSetCurrent", self._context)
+        return Queue(self._loaded)
+
+
+card = functools.cache(Card)
+
+
+class Queue(contextlib.ExitStack):
+    """One thread's work and memory on the GPU. Those of several threads run at once."""
+
+    def __init__(self, loaded: dict[Job, Any]) -> None:
+        from cuda.bindings import driver
+
+        super().__init__()
+        self._loaded = loaded
+        self._stream = _driver("cuStreamCreate", driver.CUstream_flags.CU_STREAM_NON_BLOCKING)
+        self.callback(driver.cuStreamDestroy, self._stream)
+        self.callback(driver.cuStreamSynchronize, self._stream)
+        # Waiting on this sleeps, where waiting on the stream would spin on a core.
+        self._done = _driver("cuEventCreate", driver.CUevent_flags.CU_EVENT_BLOCKING_SYNC)
+        self.callback(driver.cuEventDestroy, self._done)
+        self._free = driver.cuMemFreeAsync
+
+    def allocate(self, size: int) -> int:
+        address = int(_driver("cuMemAllocAsync", max(size, 1), self._stream))
+        self.callback(self._free, address, self._stream)
+        return address
+
+    def upload(self, array: np.ndarray) -> int:
+        address, array = self.allocate(array.nbytes), np.ascontiguousarray(array)
+        _driver("cuMemcpyHtoDAsync", address, array.ctypes.data, array.nbytes, self._stream)
+        self._wait()
+        return address
+
+    def download(self, address: int, array: np.ndarray) -> None:
+        _driver("cuMemcpyDtoHAsync", array.ctypes.data, address, array.nbytes, self._stream)
+        self._wait()
+
+    def launch(self, job: Job, threads: int, *numbers: int) -> None:
+        values = np.array([threads, *numbers], np.int64)
+        pointers = values.ctypes.data + 8 * np.arange(len(values))
+        shape = -(-threads // _THREADS), 1, 1, _THREADS, 1, 1
+        kernel = self._loaded[job]
+        _driver("cuLaunchKernel", kernel, *shape, 0, self._stream, pointers.ctypes.data, 0)
+        self._wait()
+
+    def _wait(self) -> None:
+        _driver("cuEventRecord", self._done, self._stream)
+        _driver("cuEventSynchronize", self._done)
 
 
 @functools.cache
-def _cuda() -> Any:
-    try:
-        import numba_cuda  # noqa: F401
-        from numba import cuda
-        from numba.cuda import extending
-        from numba.cuda.core import config
-        from numba.cuda.descriptor import cuda_target
-    except ImportError:
-        raise InputError("The device cuda needs thorndike's extra [cuda]. Install that.") from None
-    config.CUDA_LOW_OCCUPANCY_WARNINGS = 0
+def _compiler() -> Any:
+    from numba import cuda
+    from numba.cuda import extending
+    from numba.cuda.descriptor import cuda_target
+
     add_target(extending, cuda_target, {"forceinline": True})
     return cuda
 
 
-@functools.cache
-def kernels_for(kind: Any) -> tuple[Callable[..., None], Callable[..., None]]:
-    """The functions that advance and read the members of a stack of this Numba type."""
-    cuda = _cuda()
+def library_of(job: Job, capability: tuple[int, int]) -> Any:
+    """A kernel that gives `job` to each of a number of threads. This needs no GPU."""
+    cuda = _compiler()
+    each = cuda.jit(job, device=True, forceinline=True)
 
-    def advance(
-        address: int, stride: int, count: int, most: int, steps: int, episodes: int
-    ) -> None:
-        run = cuda.grid(1)
-        if run < count:
-            unpin(address, kind, run * stride).advance(most, steps, episodes)
+    def kernel(threads: int, first: int, second: int, third: int, fourth: int) -> None:
+        thread = cuda.grid(1)
+        if thread < threads:
+            each(thread, first, second, third, fourth)
 
-    def read(address: int, stride: int, readings: np.ndarray, policies: np.ndarray) -> None:
-        run = cuda.grid(1)
-        if run < len(readings):
-            unpin(address, kind, run * stride).read(readings[run], policies[run])
-
-    return advance, read
-
-
-@functools.cache
-def _launchers(kind: Any) -> list[Any]:
-    return [_cuda().jit(function) for function in kernels_for(kind)]
-
-
-def _address(on_device: Any) -> int:
-    return int(on_device.__cuda_array_interface__["data"][0])
-
-
-def _standing_at(address: int, like: np.ndarray) -> np.ndarray:
-    """An array of the same type at an address on the device.
-
-    It is laid out there, never read here.
-    """
-    interface = {
-        "data": (address, not like.flags.writeable),
-        "shape": (like.nbytes,),
-        "typestr": "|u1",
-        "version": 3,
-    }
-    return np.ndarray(
-        like.shape, like.dtype, np.asarray(SimpleNamespace(__array_interface__=interface))
+    compile_kernel = cuda.compiler._compile_pyfunc_with_fixup
+    library, _ = compile_kernel(
+        kernel, (numba.int64,) * 5, device=False, cc=capability, abi="numba"
     )
-
-
-class Gpu(Together):
-    def __init__(self, stack: Stack) -> None:
-        cuda = _cuda()
-        self._held = [cuda.to_device(stack.memory)]
-
-        def moved(_: str, field: Any) -> Any:
-            if not isinstance(field, np.ndarray):
-                return field
-            if field.flags.writeable:
-                return _standing_at(_address(self._held[0]) + stack.offset_of(field), field)
-            self._held.append(cuda.to_device(np.frombuffer(field.tobytes() or b"\0", np.uint8)))
-            return _standing_at(_address(self._held[-1]), field)
-
-        pinned, self._count = Pinned(rebuilt(stack.first, moved)), len(stack.memory)
-        self._held.append(cuda.to_device(pinned.memory))
-        self._where = _address(self._held[-1]), stack.stride
-        self._advance_each, self._read_each = (
-            k[-(-self._count // _THREADS), _THREADS] for k in _launchers(pinned.kind)
-        )
-        self._latest = np.zeros((self._count, MEASURES + len(stack.first.measures)))
-        self.taken, self.ended, self.statuses = (
-            self._latest[:, column] for column in (STEPS, EPISODES, STATUS)
-        )
-
-    def _launch(self, most: int, steps: int, episodes: int) -> None:
-        self._advance_each(*self._where, self._count, most, steps, episodes)
-        self.read(self._latest, np.zeros((self._count, 0), np.int32))
-
-    def read(self, readings: np.ndarray, policies: np.ndarray) -> None:
-        outputs = [_cuda().device_array_like(array) for array in (readings, policies)]
-        self._read_each(*self._where, *outputs)
-        for output, array in zip(outputs, (readings, policies), strict=True):
-            if array.size:
-                output.copy_to_host(array)
-
-
-class GpuRunner:
-    def __init__(self, cell: Cell) -> None:
-        growing = parts_with("needs_service", cell.example[0])
-        helped = [type(piece).__name__ for piece in growing if not isinstance(piece, CountModel)]
-        needs_python = helped and f"its {helped[0]} needs Python on the way"
-        if why := why_not_read(cell) or why_not_stacked(cell) or needs_python:
-            raise InputError(
-                f"{type(cell.agent).__name__} cannot run on a GPU here: {why}. Use the device cpu."
-            )
-        if not _cuda().is_available():
-            raise InputError("No CUDA GPU was found. Check its driver, or use the device cpu.")
-        self._cell, self._growths = cell, 0
-
-    @property
-    def most_runs(self) -> int:
-        stride = (
-            new_stack(self._cell, range(1), self._with_room).stride
-            + 4 * self._cell.problem.spaces.num_states
-        )
-        free = _cuda().current_context().get_memory_info().free
-        return max(1, min(_MOST_RUNS, min(free // 2, _MOST_HOST_BYTES) // stride))
-
-    def run(self, seeds: range, batch: Batch) -> np.ndarray:
-        """Parts cannot grow on the device, so runs that overflow are redone with more room."""
-        statuses, done = np.zeros(len(seeds)), 0
-        while done < len(seeds):
-            rows = slice(done, done + self.most_runs)
-            gpu = Gpu(new_stack(self._cell, seeds[rows], self._with_room))
-            some = Batch(batch.readings[rows], batch.greedy_returns[rows])
-            statuses[rows] = run_stacked(self._cell, seeds[rows], gpu, some)
-            if (statuses[rows] == WAITING).any():
-                self._growths += 1
-            else:
-                done = rows.stop
-        return statuses
-
-    def _with_room(self, interaction: Interaction) -> Interaction:
-        for _ in range(self._growths):
-            interaction = rebuilt(
-                interaction, lambda _, p: p.service() if isinstance(p, CountModel) else p
-            )
-        return interaction
+    # A fused multiply-add rounds once where the CPU rounds twice, and the runs would drift apart.
+    library._nvvm_options["fma"] = False
+    return library

@@ -11,7 +11,7 @@ from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.sweeps.cell import EPISODES, FINISHED, MEASURES, STATUS, STEPS, UNFINISHED
 from thorndike.values.contract import Values
 
-NOT_FINITE = 99
+RAISED, NOT_FINITE = 98, 99
 
 
 @part
@@ -27,13 +27,16 @@ class Member(NamedTuple):
             tally["wanted"] = episodes
             self.interaction.run(min(most, steps - at["steps"]))
 
-    def read(self, reading: np.ndarray, policy: np.ndarray) -> None:
+    def read_totals(self, reading: np.ndarray) -> None:
         at, tally = self.interaction.position[0], self.interaction.log.tally[0]  # type: ignore[attr-defined]
         reading[STEPS], reading[EPISODES] = at["steps"], tally["episodes"]
         reading[STATUS] = at["status"]
         reading[FINISHED], reading[UNFINISHED] = tally["total"], at["total"]
         for measure in range(len(self.measures)):
             reading[MEASURES + measure] = self.measures[measure]
+
+    def read(self, reading: np.ndarray, policy: np.ndarray) -> None:
+        self.read_totals(reading)
         flaw = 0.0
         for state in range(len(policy)):
             choices = self.values.at(state)

@@ -16,6 +16,7 @@ from thorndike.errors import InputError
 from thorndike.experiments.interrupts import deferred_interrupt, stoppable
 from thorndike.sweeps.batches import Runner, run_pickled
 from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
 from thorndike.sweeps.threads import CORES
 
@@ -75,9 +76,9 @@ class Scheduler:
     def _finished(self, works: list[_Work]) -> Generator[tuple[_Work, range, Batch], None, None]:
         claims = ((work, some) for work in works for some in work.claims(self._workers))
         stop, running = threading.Event(), dict[Future[tuple[Batch, float]], tuple[_Work, range]]()
-        executor = self._executor or futures.ThreadPoolExecutor(self._workers)
         on_gpu = any(work.cell.device == "cuda" for work in works)
-        at_once = 1 if on_gpu else 2 * self._workers
+        threads, at_once = (MOST_QUEUES,) * 2 if on_gpu else (self._workers, 2 * self._workers)
+        executor = self._executor or futures.ThreadPoolExecutor(threads)
         try:
             with deferred_interrupt() as pressed:
                 while not pressed.is_set():

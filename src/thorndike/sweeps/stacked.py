@@ -1,6 +1,7 @@
 """Many runs of a sweep that need no Python, advanced together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from typing import Any
 
 import numba
@@ -16,9 +17,9 @@ from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.sweeps.cell import GREEDY_EPISODES, STATUS, VALUE, Batch, Cell
 from thorndike.sweeps.kernels import Member
 from thorndike.sweeps.machines import Together
+from thorndike.sweeps.marking import Marking
 from thorndike.values.table import Table
 
-_HELD_ACTIONS = 2**20  # Policies wait to be scored together, up to this size in all.
 _STREAMS = {"random.state": "world", "agent.random.state": "agent"}
 
 
@@ -73,38 +74,45 @@ def is_cheap(cell: Cell) -> bool:
     return is_plain and is_table and not cell.budget.episodes and is_all_ours(cell)
 
 
+def differs_only_in_streams(cell: Cell) -> bool:
+    return is_all_ours(cell) and differences(cell.example[0], cell.start(1)[0]) == _STREAMS.keys()
+
+
+def streams_in(stack: Stack, seeds: range) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The state of each of the first run's generators, and its value for each seed."""
+    arrays = arrays_of(stack.first.interaction)
+    for path, stream in _STREAMS.items():
+        yield arrays[path], np.array([stream_seed(seed, stream) for seed in seeds], np.uint64)
+
+
 def new_stack(
     cell: Cell, seeds: range, adjust: Callable[[Interaction], Interaction] = lambda same: same
 ) -> Stack:
-    example = cell.example[0]
-    stack = Stack(member_of(adjust(example), cell), len(seeds))
-    if is_all_ours(cell) and differences(example, cell.start(1)[0]) == _STREAMS.keys():
-        arrays = arrays_of(stack.first.interaction)
-        for path, stream in _STREAMS.items():
-            stack.across(arrays[path])[:, 0] = np.array(
-                [stream_seed(seed, stream) for seed in seeds], np.uint64
-            )
+    stack = Stack(member_of(adjust(cell.example[0]), cell), len(seeds))
+    if differs_only_in_streams(cell):
+        for state, values in streams_in(stack, seeds):
+            stack.across(state)[:, 0] = values
     else:
         for row, seed in enumerate(seeds):
             stack.put(row, member_of(adjust(cell.start(seed)[0]), cell))
     return stack
 
 
-def run_stacked(cell: Cell, seeds: range, machine: Together, batch: Batch) -> np.ndarray:
-    """Fill `batch`, and return each run's last status. Rows above LOG_FULL are to be redone."""
-    readings, statuses = np.zeros_like(batch.readings[:, 0], order="C"), np.zeros(len(seeds))
-    points, states = len(cell.marks), cell.problem.spaces.num_states
-    points_held = max(1, min(points, _HELD_ACTIONS // (len(seeds) * states)))
-    held = np.zeros((points_held, len(seeds), states), np.int32)
-    for point in machine.reaching(cell.limits()):
-        machine.read(readings, policies := held[point % points_held])
-        statuses = np.maximum(statuses, readings[:, STATUS])
-        batch.readings[:, point], batch.readings[:, point, VALUE] = readings, np.nan
-        count = point % points_held + 1
-        if cell.scores.scorer and (count == points_held or point + 1 == points):
-            values = cell.scores.curve(held[:count].reshape(count * len(seeds), -1))
-            batch.readings[:, point + 1 - count : point + 1, VALUE] = values.reshape(count, -1).T
-    batch.readings[:, :, STATUS] = 0
+def run_stacked(
+    cell: Cell, seeds: range, machine: Together, batch: Batch, helpers: Executor | None = None
+) -> np.ndarray:
+    """Fill `batch`, and return each run's last status. Rows above LOG_FULL are to be redone.
+
+    Any `helpers` score the policies while the machine goes on.
+    """
+    readings, statuses = np.zeros((len(seeds), cell.columns)), np.zeros(len(seeds))
+    with Marking(cell, batch.readings[..., VALUE], helpers) as marking:
+        for point in machine.reaching(cell.limits()):
+            machine.read(readings, policies := marking.room_for(point))
+            statuses = np.maximum(statuses, readings[:, STATUS])
+            readings[:, STATUS], readings[:, VALUE] = 0, np.nan
+            batch.readings[:, point] = readings
+            marking.filled(point)
     for row in np.flatnonzero(statuses <= LOG_FULL) if cell.plays else []:
         batch.greedy_returns[row] = _play(cell, policies[row], seeds[row])
     return statuses

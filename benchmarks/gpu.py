@@ -1,0 +1,59 @@
+"""Sweeps through `td.compare` on a GPU, against JAX on the same GPU and against all the cores."""
+
+import os
+
+import numpy as np
+
+import thorndike as td
+from benchmarks.sweeps import jax_sweep
+from benchmarks.timing import fastest, header, row
+from thorndike.sweeps.cuda import card
+
+RUNS = 2**16
+
+
+def rate(problem, agent, seeds, steps, device="cuda", repeats=1, **options):
+    """Billions of steps a second, with the curves scored and the table made."""
+
+    def sweep(seeds, steps):
+        return td.compare(problem, agent, seeds=seeds, steps=steps, device=device, **options).table
+
+    settings = len(sweep(64, 1000)) // 64
+    seconds = fastest(lambda: sweep(seeds, steps), repeats=repeats)[0]
+    return settings * seeds * steps / seconds / 1e9
+
+
+def best_in_jax(name):
+    def rate_of(runs, unroll, generator):
+        steps = max(500, 2**28 // runs // 100 * 100)
+        sweep = jax_sweep(name, runs, steps, "gpu", unroll, generator)
+        return runs * steps / fastest(sweep, repeats=2)[0] / 1e9
+
+    return max(rate_of(runs, 10, "rbg") for runs in (2**16, 2**18, 2**20))
+
+
+def main():
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    try:
+        card()
+    except td.InputError as error:
+        print(error)
+        return
+    header(
+        "Billion steps a second", "JAX, best batch", "10^6 steps", "/ JAX", "10^7 steps", "/ JAX"
+    )
+    for name in ("FrozenLake8x8-v1", "Taxi-v4"):
+        short = rate(name, td.QLearning(), RUNS, 10**6, repeats=2)
+        long, in_jax = rate(name, td.QLearning(), RUNS, 10**7), best_in_jax(name)
+        row(name, in_jax, short, short / in_jax, long, long / in_jax)
+    header("Billion steps a second", "Runs", "Steps", "GPU", "All cores")
+    rates = {"alpha": np.linspace(0.01, 1, 64).tolist()}
+    for title, problem, agent, seeds, steps, options in (
+        ("Q-learning, cliff", "cliff", td.QLearning(), 256, 10**6, {}),
+        ("Q-learning, cliff", "cliff", td.QLearning(), 4096, 10**6, {}),
+        ("The same, 64 settings", "cliff", td.QLearning(), 256, 10**5, rates),
+        ("Dyna-Q, Dyna maze", "dyna-maze", td.DynaQ(), 2**14, 10**4, {}),
+        ("UCB, bandit", "bandit", td.UCB(), RUNS, 10**4, {}),
+    ):
+        speeds = (rate(problem, agent, seeds, steps, d, **options) for d in ("cuda", "cpu"))
+        row(title, seeds, steps, *speeds)
