@@ -53,3 +53,9 @@ def test_usual_agents_are_known_to_a_fresh_process():
     )
     names = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert names == ["n-step-sarsa", "afterstate-td", "afterstate-td"]
+
+
+def test_a_fresh_process_knows_a_saved_agents_settings_before_their_problem():
+    text = td.problem("elevators").usual_agent
+    code = f"from thorndike.experiments.scores import *\nprint(written_agent({text!r}).name)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "n-step-sarsa\n"

@@ -7,6 +7,7 @@ import math
 import numbers
 import operator
 import re
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
@@ -99,6 +100,7 @@ def _value_of(node: ast.expr) -> Any:
     if not isinstance(node, ast.Call):
         return ast.literal_eval(node)
     name = ast.unparse(node.func).removeprefix("td.")
+    getattr(sys.modules["thorndike"], name, None)  # A public setting is imported when first named.
     if name not in Settings.library:
         raise InputError(
             f"{name!r} is not a setting of the library.{suggestion(name, Settings.library)}"
