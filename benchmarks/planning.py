@@ -118,7 +118,7 @@ PLAIN = DynaQPlus, PrioritizedSweeping, ModelBased, OptimisticPlanner
 def measure(problem, plain, steps, plain_steps):
     agent, model = getattr(td, plain.__name__)(), problem.model
     sizes = len(model.states), len(model.actions)
-    td.train(problem, agent, steps=1000)  # Compiles.
+    td.train(problem, agent, steps=steps)  # Compiles every solver that the run reaches.
     long, short, slow = fastest(
         lambda: td.train(problem, agent, steps=steps, progress=False),
         lambda: td.train(problem, agent, steps=plain_steps, progress=False),

@@ -50,7 +50,9 @@ def read_archive(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, n
     try:
         with Path(path).open("rb") as file:
             record, arrays = _contents(file)
-    except (FileNotFoundError, IsADirectoryError):
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Give the saved file in it.") from None
+    except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the path.") from None
     except PermissionError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Change its permissions.") from None

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy import uint64
 from scipy import sparse
 
 from thorndike.engine.compile import compiled
+from thorndike.engine.cores import CORES
 from thorndike.engine.parts import part
 
 _LEAST_BLOCK = 300_000  # Entries that repay starting a thread.
@@ -66,7 +66,7 @@ def room_for_policy(rows: Rows, first_pair: np.ndarray) -> Rows:
 def in_blocks(sweep: Callable[..., None], states: int, rows: Rows, *arguments: Any) -> None:
     """Call `sweep(first, last, rows, *arguments)` over all states, on several cores if it pays."""
     run = compiled(sweep, 0, states, rows, *arguments)
-    blocks = max(1, min(numba.config.NUMBA_DEFAULT_NUM_THREADS, len(rows.column) // _LEAST_BLOCK))
+    blocks = max(1, min(CORES, len(rows.column) // _LEAST_BLOCK))
     edges = [states * block // blocks for block in range(blocks + 1)]
     with ThreadPoolExecutor(blocks) as pool:
         others = [pool.submit(run, *edges[b : b + 2], rows, *arguments) for b in range(1, blocks)]

@@ -38,7 +38,7 @@ def draw_numbers(
     if panel is None:
         _draw_series(axes, states, numbers, title)
         return
-    cells = np.where(panel.states >= 0, numbers[panel.states], np.nan)
+    cells = _on_map(panel, numbers)
     if panel.marks is not None:
         cells[np.isin(panel.marks, list(_BLOCKED))] = np.nan
     known = cells[np.isfinite(cells)]
@@ -77,11 +77,13 @@ def draw_actions(
             axes.set_yticks(range(len(used)), [label(actions[action]) for action in used])
             axes.margins(y=0.3)
     elif are_numbers or len(used) > _MOST_COLOURS:
-        image = _draw_cells(axes, panel, amounts[panel.states], cmap="RdBu_r")
+        image = _draw_cells(axes, panel, _on_map(panel, amounts), cmap="RdBu_r")
         axes.figure.colorbar(image, label="Action", shrink=0.85, ticks=MaxNLocator(integer=True))
     else:
         colours = matplotlib.colormaps["Set2" if len(used) <= 8 else "tab10"]
-        _draw_cells(axes, panel, ranks[panel.states], cmap=colours, vmin=-0.5, vmax=colours.N - 0.5)
+        _draw_cells(
+            axes, panel, _on_map(panel, ranks), cmap=colours, vmin=-0.5, vmax=colours.N - 0.5
+        )
         keys = [Patch(color=colours(rank)) for rank in range(len(used))]
         axes.legend(
             keys,
@@ -119,6 +121,10 @@ def draw_path(axes: Any, panel: Panel, path: Sequence[int]) -> None:
     )
 
 
+def _on_map(panel: Panel, by_state: np.ndarray) -> np.ndarray:
+    return np.where(panel.states >= 0, by_state[panel.states], np.nan)
+
+
 def _draw_cells(axes: Any, panel: Panel, cells: np.ndarray, **style: Any) -> Any:
     stride = max(1, max(cells.shape) // 1000)
     extent = (-0.5, cells.shape[1] - 0.5, cells.shape[0] - 0.5, -0.5)
@@ -127,8 +133,7 @@ def _draw_cells(axes: Any, panel: Panel, cells: np.ndarray, **style: Any) -> Any
         "extent": extent,
         "aspect": "equal" if panel.arrows else "auto",
     }
-    shown = np.where(panel.states >= 0, cells, np.nan)
-    image = axes.imshow(shown[::stride, ::stride], **frame, **style)
+    image = axes.imshow(cells[::stride, ::stride], **frame, **style)
     for axis, names, title in (
         (axes.xaxis, panel.columns, panel.column_title),
         (axes.yaxis, panel.rows, panel.row_title),

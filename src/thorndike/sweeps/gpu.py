@@ -11,6 +11,7 @@ import numpy as np
 
 from thorndike.agents.count_model import CountModel
 from thorndike.engine.compile import type_of
+from thorndike.engine.cores import CORES
 from thorndike.engine.memory import frozen
 from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.pinning import Pinned
@@ -33,7 +34,6 @@ from thorndike.sweeps.stacked import (
     why_not_read,
     why_not_stacked,
 )
-from thorndike.sweeps.threads import CORES
 
 _MOST_RUNS = 4096  # Of one batch. All the queues together then fill the largest GPU.
 _MOST_HOST_BYTES = 2**25

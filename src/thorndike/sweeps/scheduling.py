@@ -12,13 +12,13 @@ import cloudpickle
 import numpy as np
 
 from thorndike.engine.compile import source_digest
+from thorndike.engine.cores import CORES
 from thorndike.errors import InputError
 from thorndike.experiments.interrupts import deferred_interrupt, stoppable
 from thorndike.sweeps.batches import Runner, run_pickled
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
-from thorndike.sweeps.threads import CORES
 
 
 class _Work:

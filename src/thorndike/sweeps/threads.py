@@ -5,15 +5,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TypeVar
 
-import numba
-
+from thorndike.engine.cores import CORES
 from thorndike.experiments.interrupts import stoppable
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS
-"""Those that this process may use, which on a cluster are few of the machine's."""
 
 
 def in_threads(job: Callable[[T], R], items: Iterable[T]) -> list[R]:

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numba
 import numpy as np
 
 from thorndike.agents.q_learning import QLearning
+from thorndike.engine.cores import CORES
 from thorndike.engine.memory import require_room
 from thorndike.trading.account import FLAT
 from thorndike.trading.bins import Readings
@@ -75,7 +75,7 @@ def walk_forward(
             candidate.validate(window, holding)
         candidate.learn(bars.start, window)
 
-    with ThreadPoolExecutor(numba.config.NUMBA_DEFAULT_NUM_THREADS) as threads:
+    with ThreadPoolExecutor(CORES) as threads:
         for first, last in pairwise([bars.start, *turning_points(bars, plan.warm_up)]):
             window = range(first, last + 1)
             holding = window_gains(None, history, plan, window)
