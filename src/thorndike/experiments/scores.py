@@ -125,7 +125,7 @@ class LiveScores:
     def curve(self, snapshots: np.ndarray) -> np.ndarray:
         assert self.scorer
         if self.predicted is None:
-            return self.scorer.start_values(snapshots[:, self._seen])
+            return self.scorer.start_values(snapshots.take(self._seen, axis=1))
         counted = self.scorer.reachable & self.scorer.model.has_actions
         errors = snapshots[:, self._seen] - self._predicted_values
         return np.asarray(np.sqrt(np.mean(errors[:, counted] ** 2, axis=1)))

@@ -9,7 +9,7 @@ from thorndike.mdp.answer import Answer, Effort
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.graphs import steps_to
-from thorndike.mdp.many_policies import BandedModel
+from thorndike.mdp.many_policies import BandedModel, CertainModel
 from thorndike.mdp.model import Model
 
 _MOST_CONSTANT_ACTIONS = 16
@@ -27,7 +27,7 @@ class Scorer:
 
     def start_values(self, policies: np.ndarray) -> np.ndarray:
         found = (
-            self._banded.start_values(policies) if self._banded else np.full(len(policies), np.nan)
+            self._quick.start_values(policies) if self._quick else np.full(len(policies), np.nan)
         )
         known: dict[bytes, float] = {}
         for number in np.flatnonzero(np.isnan(found)):
@@ -37,8 +37,12 @@ class Scorer:
         return found
 
     @cached_property
-    def _banded(self) -> BandedModel | None:
-        if self.criterion.average or self.criterion.horizon or len(self.model.next_state) > 10**6:
+    def _quick(self) -> CertainModel | BandedModel | None:
+        if self.criterion.average or self.criterion.horizon:
+            return None
+        if CertainModel.suits(self.model):
+            return CertainModel(self.model, self.criterion.gamma)
+        if len(self.model.next_state) > 10**6:
             return None
         banded = BandedModel(self.model, self.criterion.gamma)
         return banded if banded.is_narrow else None

@@ -1,0 +1,41 @@
+"""The quick ways of scoring many policies agree with plain linear algebra."""
+
+import numpy as np
+import pytest
+from support import models
+
+import thorndike as td
+from thorndike.mdp.many_policies import BandedModel, CertainModel
+
+
+def certain_table(seed):
+    table = models.random_table(seed, ending=0.2 * (seed % 2))
+    return {
+        state: {action: [(1.0, *outcomes[0][1:])] for action, outcomes in actions.items()}
+        for state, actions in table.items()
+    }
+
+
+@pytest.mark.parametrize("gamma", [0, 0.5, 0.999, 1])
+@pytest.mark.parametrize(
+    ("kind", "table_of"), [(CertainModel, certain_table), (BandedModel, models.random_table)]
+)
+def test_every_policy_of_random_models(kind, table_of, gamma):
+    for seed in range(40):
+        table = table_of(seed)
+        model, policies = td.Model.from_table(table, list(table)), list(models.policies_of(table))
+        numbers = np.array([[list(model.actions).index(a) for a in policy] for policy in policies])
+        for policy, found in zip(policies, kind(model, gamma).start_values(numbers), strict=True):
+            if gamma < 1:
+                assert found == pytest.approx(models.discounted(table, policy, gamma).mean())
+            elif np.linalg.matrix_power(next(models.chain_of(table, policy)), 2**20).max() > 0.01:
+                assert np.isnan(found)
+            else:
+                assert found == pytest.approx(models.totals(table, policy).mean())
+
+
+def test_only_a_model_without_chance_is_certain():
+    assert CertainModel.suits(td.problem("Taxi-v4").model)
+    assert not CertainModel.suits(td.problem("FrozenLake-v1").model)
+    may_end = {0: {0: [(0.5, 0, 1.0, False), (0.5, 0, 1.0, True)]}}
+    assert not CertainModel.suits(td.Model.from_table(may_end))
