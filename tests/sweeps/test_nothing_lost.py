@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 import pandas as pd
 import pytest
 from support.own_parts import own_world
@@ -13,7 +14,8 @@ from support.own_parts import own_world
 import thorndike as td
 from thorndike.api import comparing
 from thorndike.api.comparing import sweep_of
-from thorndike.sweeps import batches, store
+from thorndike.problems.problem import digest
+from thorndike.sweeps import batches, own_code, store
 from thorndike.sweeps.scheduling import Scheduler
 from thorndike.sweeps.store import Store
 
@@ -196,3 +198,14 @@ def test_a_small_sweep_leaves_the_work_of_a_larger_one(seeds_run):
     seeds_run.clear()
     td.compare(**SWEEP)
     assert not seeds_run
+
+
+def test_own_code_may_use_a_package_installed_anywhere(monkeypatch):
+    def key():
+        return digest(*own_code.ingredients(lambda: np.sort(np.ones(2))))
+
+    usual = key()
+    monkeypatch.setattr(own_code, "_INSTALLED", ())
+    assert key() == usual
+    monkeypatch.setattr(own_code, "_is_own", lambda definition: definition is len)
+    assert list(own_code.ingredients(len)) == []  # As a function of one's own C extension.

@@ -76,7 +76,7 @@ def _definition(value: Any) -> list[Any]:
         ]
     members = {
         name: member
-        for name, member in vars(value).items()
+        for name, member in getattr(value, "__dict__", {}).items()
         if not name.startswith("__") or inspect.isfunction(member)
     }
     return [members, *getattr(value, "__bases__", ())]
@@ -101,6 +101,7 @@ def _is_own(definition: Any) -> bool:
     is_installed = (
         not place
         or place.startswith(_INSTALLED)
+        or not {"site-packages", "dist-packages"}.isdisjoint(Path(place).parts)
         or module.__name__.partition(".")[0] == "thorndike"
     )
     return module.__name__ == "__main__" or not is_installed
