@@ -1,5 +1,6 @@
 import re
 import tracemalloc
+from typing import NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -226,3 +227,31 @@ def test_ones_own_agent_is_built_for_each_seed_asked_and_no_other():
     table = td.compare(LAKE, BySeed(), seeds=3, steps=2000, workers=1).table
     runs = [td.train(LAKE, BySeed(), seed=seed, steps=2000) for seed in range(3)]
     assert table.episodes.tolist() == [run.episodes for run in runs]
+
+
+@td.part
+class Lazy(NamedTuple):
+    rule: object
+    shown: object
+
+    @property
+    def values(self):
+        self.shown.cells[:] = self.rule.values.cells
+        return self.shown
+
+    def act(self, state, random):
+        return self.rule.act(state, random)
+
+    def learn(self, step, random):
+        return self.rule.learn(step, random)
+
+
+class LazyAgent(td.QLearning):
+    def build(self, setup):
+        return Lazy(super().build(setup), self.build_values(setup))
+
+
+def test_values_that_python_brings_up_to_date_are_not_read_stale():
+    lazy, plain = (td.compare(LAKE, agent(), steps=5000) for agent in (LazyAgent, td.QLearning))
+    assert plain.curves.start_value.any()
+    assert lazy.curves.start_value.tolist() == plain.curves.start_value.tolist()

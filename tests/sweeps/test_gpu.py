@@ -52,7 +52,7 @@ EXACT = [
     ("cliff", td.DoubleQ(epsilon=td.Decay(1, 0.999))),
     ("cliff", td.SarsaLambda()),
     ("windy", td.NStepSarsa()),
-    ("FrozenLake-v1", td.OptimisticPlanner()),
+    ("dyna-maze", td.DynaQPlus()),
     (Ledge(np.arange(5.0)), td.QLearning()),
 ]
 ROUNDED = [  # A GPU's exp, log and pow may differ in the last digit.
@@ -146,6 +146,7 @@ def test_an_error_that_ends_a_thread_is_raised(either_device):
     ("problem", "agent", "message"),
     [
         ("cliff", td.MonteCarlo(), "MonteCarlo cannot run on a GPU here: its .* needs Python"),
+        ("cliff", td.OptimisticPlanner(), "Python computes its values"),
         ("mountain-car", td.Sarsa(), "states of mountain-car are vectors"),
         (
             td.problem("Taxi-v4", fickle_passenger=True),

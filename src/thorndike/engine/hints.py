@@ -26,3 +26,17 @@ def _type_seldom(_: Any) -> Any:
 
 
 primitive(seldom, _type_seldom, lambda call: lambda: call())
+
+
+def writes_are_dear() -> bool:
+    """True on a GPU, where a write to a large table costs more than testing if it is needed."""
+    return False
+
+
+def _type_writes_are_dear(_: Any) -> Any:
+    return types.boolean(), lambda context, *_: context.get_constant(
+        types.boolean, not isinstance(context, CPUContext)
+    )
+
+
+primitive(writes_are_dear, _type_writes_are_dear, lambda call: lambda: call())

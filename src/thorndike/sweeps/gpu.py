@@ -103,7 +103,8 @@ class GpuRunner:
         needs_python = helped and f"its {helped[0]} needs Python on the way"
         if why := why_not_read(cell) or why_not_stacked(cell) or needs_python:
             raise InputError(
-                f"{type(cell.agent).__name__} cannot run on a GPU here: {why}. Use the device cpu."
+                f"{type(cell.agent).__name__} cannot run on a GPU here: {why}. Use the device cpu, "
+                "or an agent such as q-learning on a finite, compiled problem."
             )
         self._cell, self._growths = cell, 0
         self._most_bytes = cuda.card().free_bytes() // (2 * cuda.MOST_QUEUES)

@@ -1,5 +1,6 @@
 """The exact values of a stack's policies, worked out several readings at a time."""
 
+import functools
 from collections import deque
 from concurrent.futures import Executor, Future
 from typing import Self
@@ -16,34 +17,37 @@ class Marking:
     """Has filled `values`, which is runs by points, once its `with` block ends."""
 
     def __init__(self, cell: Cell, values: np.ndarray, helpers: Executor | None) -> None:
-        self._scores, self._values, self._helpers = cell.scores, values, helpers
+        self._scores, self._values, self._helpers = cell.scores, values.T, helpers
         (runs, points), policy = values.shape, cell.empty_policy()
-        size = max(1, min(points, _ACTIONS_A_GROUP // (runs * len(policy))))
-        self._group = np.zeros((size, runs, len(policy)), policy.dtype)
+        self._size = max(1, min(points, _ACTIONS_A_GROUP // (runs * len(policy))))
+        # The first holds the policies that came before the group.
+        self._group = np.zeros((1 + self._size, runs, len(policy)), policy.dtype)
+        self._is_repeat = np.zeros((points, runs), bool)
         self._waiting = deque[Future[None]]()
 
     def room_for(self, point: int) -> np.ndarray:
         """Where to write each run's policy."""
-        policies: np.ndarray = self._group[point % len(self._group)]
+        policies: np.ndarray = self._group[1 + point % self._size]
         return policies
 
     def filled(self, point: int) -> None:
-        count = point % len(self._group) + 1
-        is_due = count == len(self._group) or point + 1 == self._values.shape[1]
-        if not (is_due and self._scores.scorer):
+        count = point % self._size + 1
+        if not (self._scores.scorer and (count == self._size or point + 1 == len(self._values))):
             return
-        points = slice(point + 1 - count, point + 1)
+        points, group = slice(point + 1 - count, point + 1), self._group
+        is_repeat = self._is_repeat[points]
+        is_repeat[:] = (group[1 : count + 1] == group[:count]).all(axis=2)
+        self._is_repeat[0] = False
+        job = functools.partial(self._mark, group[1 : count + 1][~is_repeat], points)
+        group[0] = group[count]
         if self._helpers:
-            self._waiting.append(
-                self._helpers.submit(self._mark, self._group[:count].copy(), points)
-            )
-            self._leave(max(1, _MOST_WAITING_BYTES // self._group.nbytes))
+            self._waiting.append(self._helpers.submit(job))
+            self._leave(max(1, _MOST_WAITING_BYTES // group[1:].nbytes))
         else:
-            self._mark(self._group[:count], points)
+            job()
 
-    def _mark(self, policies: np.ndarray, points: slice) -> None:
-        values = self._scores.curve(policies.reshape(-1, policies.shape[-1]))
-        self._values[:, points] = values.reshape(len(policies), -1).T
+    def _mark(self, new_policies: np.ndarray, points: slice) -> None:
+        self._values[points][~self._is_repeat[points]] = self._scores.curve(new_policies)
 
     def _leave(self, most_waiting: int) -> None:
         while len(self._waiting) > most_waiting:
@@ -56,6 +60,8 @@ class Marking:
         try:
             if not error:
                 self._leave(0)
+                for point, is_repeat in enumerate(self._is_repeat):
+                    self._values[point, is_repeat] = self._values[point - 1, is_repeat]
         finally:
             for future in self._waiting:
                 future.cancel()

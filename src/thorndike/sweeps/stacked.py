@@ -7,6 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from thorndike.agents.best_guess import BestGuess
 from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.random import stream_seed
 from thorndike.engine.spaces import Box
@@ -55,9 +56,17 @@ def why_not_read(cell: Cell) -> str:
     if cell.scores.predicted is not None:
         return "it predicts values"
     own = {id(array) for array in arrays_of(interaction).values()}
-    if any(id(array) not in own for array in arrays_of(interaction.agent.learner.values).values()):
+    learner = interaction.agent.learner
+    is_apart = any(id(array) not in own for array in arrays_of(learner.values).values())
+    if is_apart or any(_may_compute_values(piece) for _, piece in walk(learner)):
         return "Python computes its values"
     return ""
+
+
+def _may_compute_values(piece: Any) -> bool:
+    """In place, when they are read. A kernel would find them stale."""
+    has_property = isinstance(getattr(type(piece), "values", None), property)
+    return isinstance(piece, BestGuess) or (has_property and not is_ours(type(piece)))
 
 
 def is_all_ours(cell: Cell) -> bool:

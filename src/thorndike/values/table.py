@@ -6,6 +6,7 @@ import numpy as np
 from numpy import uint64
 
 from thorndike.engine.contracts import Actions
+from thorndike.engine.hints import writes_are_dear
 from thorndike.engine.memory import zeros
 from thorndike.engine.parts import part
 from thorndike.engine.spaces import Spaces
@@ -43,7 +44,9 @@ class Table(NamedTuple):
         return OneCell(state * self.actions.size() + action)
 
     def add(self, state: int, action: int, amount: float) -> None:
-        self.cells[self._cell(state, action)] += amount
+        cell = self._cell(state, action)
+        if not writes_are_dear() or self.cells[cell] + amount != self.cells[cell]:
+            self.cells[cell] += amount
 
     def move_toward(self, state: int, action: int, target: float, step_size: float) -> None:
         self.add(state, action, step_size * (target - self.value(state, action)))
