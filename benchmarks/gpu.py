@@ -24,12 +24,12 @@ def rate(problem, agent, seeds, steps, device="cuda", repeats=1, **options):
 
 
 def best_in_jax(name):
-    def rate_of(runs, unroll, generator):
-        steps = max(500, 2**28 // runs // 100 * 100)
-        sweep = jax_sweep(name, runs, steps, "gpu", unroll, generator)
+    def rate_of(runs):
+        steps = max(300, 2**28 // runs // 100 * 100)
+        sweep = jax_sweep(name, runs, steps, "gpu")
         return runs * steps / fastest(sweep, repeats=2)[0] / 1e9
 
-    return max(rate_of(runs, 10, "rbg") for runs in (2**16, 2**18, 2**20))
+    return max(map(rate_of, (2**14, 2**16, 2**17, 2**18, 2**20)))
 
 
 def main():
@@ -39,13 +39,12 @@ def main():
     except td.InputError as error:
         print(error)
         return
-    header(
-        "Billion steps a second", "JAX, best batch", "10^6 steps", "/ JAX", "10^7 steps", "/ JAX"
-    )
+    header("Billion steps a second", "Steps a run", "thorndike", "JAX, best batch", "Ratio")
     for name in ("FrozenLake8x8-v1", "Taxi-v4"):
-        short = rate(name, td.QLearning(), RUNS, 10**6, repeats=2)
-        long, in_jax = rate(name, td.QLearning(), RUNS, 10**7), best_in_jax(name)
-        row(name, in_jax, short, short / in_jax, long, long / in_jax)
+        in_jax = best_in_jax(name)
+        for power, repeats in (5, 2), (6, 2), (7, 1):
+            ours = rate(name, td.QLearning(), RUNS, 10**power, repeats=repeats)
+            row(name, f"10^{power}", ours, in_jax, ours / in_jax)
     header("Billion steps a second", "Runs", "Steps", "GPU", "All cores")
     rates = {"alpha": np.linspace(0.01, 1, 64).tolist()}
     for title, problem, agent, seeds, steps, options in (
@@ -56,4 +55,4 @@ def main():
         ("UCB, bandit", "bandit", td.UCB(), RUNS, 10**4, {}),
     ):
         speeds = (rate(problem, agent, seeds, steps, d, **options) for d in ("cuda", "cpu"))
-        row(title, seeds, steps, *speeds)
+        row(title, f"{seeds:,}", f"{steps:,}", *speeds)

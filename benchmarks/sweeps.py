@@ -11,7 +11,7 @@ from benchmarks.timing import fastest, header, row
 RUNS, STEPS, CORES = 24, 10**7, os.cpu_count()
 
 
-def jax_sweep(name, runs, steps, platform="cpu", unroll=1, generator="threefry2x32"):
+def jax_sweep(name, runs, steps, platform="cpu"):
     """`scan` over steps of a `vmap` over runs, with a device for each core, or on one GPU."""
     os.environ.setdefault("XLA_FLAGS", f"--xla_force_host_platform_device_count={CORES}")
     import jax
@@ -42,7 +42,7 @@ def jax_sweep(name, runs, steps, platform="cpu", unroll=1, generator="threefry2x
         def block(carry, key):
             draws = jax.random.uniform(key, (100, count, 4))
             return jax.lax.scan(
-                lambda carry, some: (jax.vmap(step)(carry, some), None), carry, draws, unroll=unroll
+                lambda carry, some: (jax.vmap(step)(carry, some), None), carry, draws
             )
 
         start = (
@@ -53,7 +53,7 @@ def jax_sweep(name, runs, steps, platform="cpu", unroll=1, generator="threefry2x
         return jax.lax.scan(block, start, jax.random.split(key, steps // 100))[0][0]
 
     sweep = jax.pmap(many, devices=devices)
-    keys = jax.random.split(jax.random.key(0, impl=generator), len(devices))
+    keys = jax.random.split(jax.random.key(0), len(devices))
     assert sweep(keys).any()
     return lambda: sweep(keys).block_until_ready()
 

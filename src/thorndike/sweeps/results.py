@@ -48,10 +48,13 @@ class Runs:
         return np.asarray(np.isnan(self.batch.readings[:, -1, STEPS]))
 
     @cached_property
-    @np.errstate(invalid="ignore")  # Values may be infinite.
     def curves(self) -> dict[str, np.ndarray]:
         """Runs by readings. `return` and `length` are means since the reading before."""
-        readings, cell = self.batch.readings, self.setting.cell
+        return self._curves_of(self.batch.readings)
+
+    @np.errstate(invalid="ignore")  # Values may be infinite.
+    def _curves_of(self, readings: np.ndarray) -> dict[str, np.ndarray]:
+        cell = self.setting.cell
         curves = {"steps": readings[..., STEPS], "episodes": readings[..., EPISODES]}
         episodes = np.diff(curves["episodes"], prepend=0)
         curves["return"] = _ratio(np.diff(readings[..., FINISHED], prepend=0), episodes)
@@ -77,7 +80,7 @@ class Runs:
         )
         scores = {
             name: curve[:, -1]
-            for name, curve in self.curves.items()
+            for name, curve in self._curves_of(readings[:, -1:]).items()
             if name not in ("return", "length")
         }
         scores["mean_return"] = _ratio(last[:, FINISHED], last[:, EPISODES])
@@ -94,7 +97,8 @@ class Runs:
                 shares[:, -1],
             )
             scores["steps_to_95"] = np.where((shares >= _MARK).any(axis=1), reached, np.nan)
-        return {name: np.where(self.diverged, np.nan, score) for name, score in scores.items()}
+        diverged = self.diverged
+        return {name: np.where(diverged, np.nan, score) for name, score in scores.items()}
 
     def merits(self, score: str) -> np.ndarray:
         """`score` such that more is better, and -inf for a run without a finite one."""
