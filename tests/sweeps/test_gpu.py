@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import importlib.util
+import time
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import pandas as pd
 import pytest
 
 import thorndike as td
-from thorndike.sweeps import cuda, gpu, marking
+from thorndike.sweeps import cuda, gpu_runner, marking
 
 
 def has_gpu():
@@ -27,10 +28,10 @@ needs_gpu = pytest.mark.skipif(not has_gpu(), reason="needs a GPU")
 
 @td.part
 class Ledge(NamedTuple):
-    """If it `raises`, it does so at a few seeds only."""
+    """With a `slip`, it reads beyond its rewards at a few seeds only."""
 
     rewards: np.ndarray
-    raises: bool = False
+    slip: int = 0
     num_states: int = 5
     num_actions: int = 2
 
@@ -38,9 +39,21 @@ class Ledge(NamedTuple):
         return 0
 
     def step(self, state, action, random):
-        if self.raises and random.uniform() < 1e-4:
-            raise ValueError("it gave way")
-        return state + action, self.rewards[state], state + action == self.num_states - 1
+        reward = self.rewards[state + self.slip * (random.uniform() < 1e-4)]
+        return state + action, reward, state + action == self.num_states - 1
+
+
+@td.part
+class Named(NamedTuple):
+    mode: str = "easy"
+    num_states: int = 1
+    num_actions: int = 2
+
+    def reset(self, random):
+        return 0
+
+    def step(self, state, action, random):
+        return 0, 1.0 * (self.mode == "easy"), True
 
 
 EXACT = [
@@ -70,7 +83,7 @@ class StandIn(contextlib.ExitStack):
         self.blocks, self.kernels, self.most_threads = [], {}, 0
 
     def free_bytes(self):
-        return 2 * cuda.MOST_QUEUES * 10**6
+        return 4 * cuda.MOST_QUEUES * 10**6
 
     def load(self, job, kind, layout):
         self.kernels.setdefault(job, numba.njit(job, error_model="numpy"))
@@ -91,7 +104,7 @@ class StandIn(contextlib.ExitStack):
     def launch(self, job, threads, *numbers):
         self.most_threads = max(self.most_threads, threads)
         for thread in range(threads):
-            with contextlib.suppress(ValueError):  # As on a GPU, an error just ends its thread.
+            with contextlib.suppress(IndexError):  # As on a GPU, an error just ends its thread.
                 self.kernels[job](thread, *numbers)
 
 
@@ -124,21 +137,31 @@ def assert_same_on_both(problem, agent, exact=True, **settings):
 def test_batches_fit_memory_and_overflowing_runs_are_redone(stand_in, monkeypatch, initial):
     monkeypatch.setattr(marking, "_ACTIONS_A_GROUP", 5000)
     monkeypatch.setattr(marking, "_MOST_WAITING_BYTES", 10_000)
-    assert_same_on_both("Taxi-v4", td.DynaQ(initial=initial), steps=4000, seeds=7)
-    assert 1 < stand_in.most_threads < 7
+    assert_same_on_both("Taxi-v4", td.DynaQ(initial=initial), steps=4000, seeds=20)
+    assert 1 < stand_in.most_threads < 20
 
 
-def test_a_bad_index_in_a_users_part_is_found_before_the_gpu_starts(stand_in):
-    with pytest.raises(td.InputError, match="Ledge failed: index is out of bounds"):
-        td.compare(Ledge(np.zeros(2)), td.QLearning(), steps=1000, device="cuda")
-    assert stand_in.most_threads == 0
+def test_large_tables_take_turns(stand_in, monkeypatch):
+    free, world_bytes, queues = 2 * 10**6, 500 * 6 * 32, []
+
+    @contextlib.contextmanager
+    def queue():
+        queues.append(None)
+        assert len(queues) * world_bytes < free / 2
+        time.sleep(0.01)
+        yield stand_in
+        queues.pop()
+
+    monkeypatch.setattr(stand_in, "free_bytes", lambda: free)
+    monkeypatch.setattr(stand_in, "queue", queue)
+    assert_same_on_both("Taxi-v4", td.DynaQ(), steps=100, seeds=40)
 
 
-def test_an_error_that_ends_a_thread_is_raised(either_device):
-    sweep = {"problem": Ledge(np.zeros(5), True), "agents": td.QLearning(), "steps": 1000}
+def test_a_rare_bad_index_in_a_users_part_is_raised(either_device):
+    sweep = {"problem": Ledge(np.zeros(5), 5), "agents": td.QLearning(), "steps": 1000}
     sweep |= {"by": "mean_return", "device": "cuda"}
     assert len(td.compare(**sweep, seeds=1).table) == 1
-    with pytest.raises(ValueError, match="it gave way"):
+    with pytest.raises(td.InputError, match=r"Ledge failed: index is out of bounds.*was seed"):
         td.compare(**sweep, seeds=50)
 
 
@@ -147,6 +170,7 @@ def test_an_error_that_ends_a_thread_is_raised(either_device):
     [
         ("cliff", td.MonteCarlo(), "MonteCarlo cannot run on a GPU here: its .* needs Python"),
         ("cliff", td.OptimisticPlanner(), "Python computes its values"),
+        (Named(), td.QLearning(), "world.mode is a str"),
         ("mountain-car", td.Sarsa(), "states of mountain-car are vectors"),
         (
             td.problem("Taxi-v4", fickle_passenger=True),
@@ -175,7 +199,7 @@ def ptx_of(monkeypatch):
         device = StandIn()
         device.launch = lambda *_: None
         monkeypatch.setattr(cuda, "card", lambda: device)
-        monkeypatch.setattr(gpu, "run_stacked", lambda *_: 0)
+        monkeypatch.setattr(gpu_runner, "run_stacked", lambda *_: 0)
         td.compare(problem, agent, seeds=1, steps=10, device="cuda")
         return {j.__name__: cuda.library_of(j, (9, 0)).get_asm_str((9, 0)) for j in device.kernels}
 

@@ -26,7 +26,7 @@ class Runner:
     def __init__(self, cell: Cell) -> None:
         self.cell, self._gpu = cell, None
         if cell.device == "cuda":
-            from thorndike.sweeps.gpu import GpuRunner
+            from thorndike.sweeps.gpu_runner import GpuRunner
 
             self._gpu = GpuRunner(cell)
         self._stacks = not why_not_read(cell) and can_stack(cell)
@@ -40,7 +40,7 @@ class Runner:
     def batch_size(self, seeds: int, workers: int) -> int:
         """Enough runs to make Python's share small, and few enough to keep all workers busy."""
         if self._gpu:
-            return min(seeds, self._gpu.most_runs())
+            return min(seeds, self._gpu.most_runs)
         size = max(
             1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, -(-seeds // workers))
         )

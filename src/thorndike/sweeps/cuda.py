@@ -9,7 +9,6 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError
 
 from thorndike.engine.compile import explain, kept_code
@@ -33,7 +32,7 @@ def _driver(function: str, *arguments: Any) -> Any:
     if status != driver.CUresult.CUDA_SUCCESS:
         raise InputError(
             f"The GPU failed with {status.name}. The finished runs are kept. Check its driver, or "
-            "use the device cpu, which also checks the indices in your own parts."
+            "use the device cpu."
         )
     return results[0] if results else None
 
@@ -74,13 +73,12 @@ class Card:
 
     def load(self, job: Job, kind: Any, facts: Any) -> None:
         """Make `job` ready to launch. Its code depends on this Numba type and these facts alone."""
-        with global_compiler_lock:
-            if job not in self._loaded:
-                facts = facts, self._capability, self._compiler_version
-                name, code = kept_code(job, kind, facts, lambda: self._linked(job, kind))
-                _driver("cuCtxSetCurrent", self._context)
-                module = _driver("cuModuleLoadData", code)
-                self._loaded[job] = _driver("cuModuleGetFunction", module, name.encode())
+        if job not in self._loaded:
+            facts = facts, self._capability, self._compiler_version
+            name, code = kept_code(job, kind, facts, lambda: self._linked(job, kind))
+            _driver("cuCtxSetCurrent", self._context)
+            module = _driver("cuModuleLoadData", code)
+            self._loaded[job] = _driver("cuModuleGetFunction", module, name.encode())
 
     def _linked(self, job: Job, kind: Any) -> tuple[str, bytes]:
         try:
@@ -154,8 +152,17 @@ def _compiler() -> Any:
     return cuda
 
 
+@property  # type: ignore[misc]
+def _checks_indices(context: Any) -> bool:
+    """In users' code, as on the CPU. This compiler has the checks, but no option for them."""
+    module = getattr(getattr(context, "fndesc", None), "modname", "numba")
+    return str(module).partition(".")[0] not in ("thorndike", "numba")
+
+
 def library_of(job: Job, capability: tuple[int, int]) -> Any:
     """A kernel that gives `job` to each of a number of threads. This needs no GPU."""
+    from unittest import mock  # Slow to import.
+
     cuda = _compiler()
     each = cuda.jit(job, device=True, forceinline=True)
 
@@ -165,9 +172,10 @@ def library_of(job: Job, capability: tuple[int, int]) -> Any:
             each(thread, first, second, third, fourth)
 
     compile_kernel = cuda.compiler._compile_pyfunc_with_fixup
-    library, _ = compile_kernel(
-        kernel, (numba.int64,) * 5, device=False, cc=capability, abi="numba"
-    )
+    with mock.patch.object(cuda.target.CUDATargetContext, "enable_boundscheck", _checks_indices):
+        library, _ = compile_kernel(
+            kernel, (numba.int64,) * 5, device=False, cc=capability, abi="numba"
+        )
     # A fused multiply-add rounds once where the CPU rounds twice, and the runs would drift apart.
     library._nvvm_options["fma"] = False
     return library

@@ -55,6 +55,7 @@ def jobs_for(kind: Any, layout: Layout) -> Jobs:
         member = unpin(address, kind, run * crew.stack.strides[0]).first
         if crew.readings[run, STATUS] == RAISED:
             member.interaction.position[0]["status"] = RAISED
+        crew.readings[run, STATUS] = RAISED  # An error ends a thread in silence, and leaves this.
         return member, crew.readings[run], crew.policies[run]
 
     def start(run: int, address: int, most: int, steps: int, episodes: int) -> None:
@@ -65,7 +66,6 @@ def jobs_for(kind: Any, layout: Layout) -> Jobs:
 
     def advance(run: int, address: int, most: int, steps: int, episodes: int) -> None:
         member, reading, _ = share_of(run, address)
-        reading[STATUS] = RAISED  # An error ends the thread in silence, and leaves this.
         advance_member(member, (most, steps, episodes))
         member.read_totals(reading)
 

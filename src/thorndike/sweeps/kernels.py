@@ -36,13 +36,13 @@ class Member(NamedTuple):
             reading[MEASURES + measure] = self.measures[measure]
 
     def read(self, reading: np.ndarray, policy: np.ndarray) -> None:
-        self.read_totals(reading)
         flaw = 0.0
         for state in range(len(policy)):
             choices = self.values.at(state)
             policy[state] = choices.greedy(uint64(0))
             for action in range(choices.size()):
                 flaw += 0.0 * choices.value(action) if choices.allows(action) else 0.0
+        self.read_totals(reading)
         if flaw != 0.0:
             reading[STATUS] = NOT_FINITE
 

@@ -10,7 +10,7 @@ import numpy as np
 from thorndike.sweeps.cell import Cell
 
 _ACTIONS_A_GROUP = 2**20
-_MOST_WAITING_BYTES = 2**25
+_MOST_WAITING_BYTES = 2**23
 
 
 class Marking:

@@ -58,15 +58,11 @@ def why_not_read(cell: Cell) -> str:
     own = {id(array) for array in arrays_of(interaction).values()}
     learner = interaction.agent.learner
     is_apart = any(id(array) not in own for array in arrays_of(learner.values).values())
-    if is_apart or any(_may_compute_values(piece) for _, piece in walk(learner)):
-        return "Python computes its values"
-    return ""
-
-
-def _may_compute_values(piece: Any) -> bool:
-    """In place, when they are read. A kernel would find them stale."""
-    has_property = isinstance(getattr(type(piece), "values", None), property)
-    return isinstance(piece, BestGuess) or (has_property and not is_ours(type(piece)))
+    for _, piece in walk(learner):  # These may fill in their arrays only when Python reads them.
+        if isinstance(getattr(type(piece), "values", None), property) and not is_ours(type(piece)):
+            return f"{type(piece).__name__}.values is a property, not a field"
+        is_apart |= isinstance(piece, BestGuess)
+    return "Python computes its values" if is_apart else ""
 
 
 def is_all_ours(cell: Cell) -> bool:
