@@ -1,5 +1,6 @@
 """Walks over a part and everything inside it, from Python and from compiled code."""
 
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -21,25 +22,29 @@ class Sealed(NamedTuple):
     inner: Any
 
 
-def walk(value: Any, path: str = "", stop: type | None = None) -> Iterator[tuple[str, Any]]:
+def walk(value: Any, path: str = "", stop: type | None = None) -> list[tuple[str, Any]]:
     """`value` and all that it holds outside any `stop`, innermost first, with dotted paths."""
-    for name, field in () if type(value) is stop else _fields(value):
-        yield from walk(field, f"{path}.{name}" if path else name, stop)
-    yield path, value
+    found = []
+    if isinstance(value, tuple) and type(value) is not stop:
+        for inner, field in zip(_paths(type(value), len(value), path), value, strict=True):
+            found += walk(field, inner, stop) if isinstance(field, tuple) else [(inner, field)]
+    found.append((path, value))
+    return found
 
 
 def rebuilt(value: T, change: Callable[[str, Any], Any], path: str = "") -> T:
     """A copy in which `change(path, field)` replaces every field, innermost first."""
     if isinstance(value, tuple):
-        fields = [rebuilt(f, change, f"{path}.{n}" if path else n) for n, f in _fields(value)]
+        paths = _paths(type(value), len(value), path)
+        fields = [rebuilt(field, change, p) for p, field in zip(paths, value, strict=True)]
         return cast(T, change(path, getattr(type(value), "_make", tuple)(fields)))
     return cast(T, change(path, value))
 
 
-def _fields(value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, tuple):
-        names = getattr(value, "_fields", None) or map(str, range(len(value)))
-        yield from zip(names, value, strict=True)
+@functools.lru_cache(4096)
+def _paths(kind: type, size: int, path: str) -> list[str]:
+    names = getattr(kind, "_fields", None) or range(size)
+    return [f"{path}.{name}" if path else str(name) for name in names]
 
 
 def arrays_of(root: Any) -> dict[str, np.ndarray]:
@@ -73,15 +78,17 @@ def coerced(root: T) -> T:
     """`root` with floats in the fields annotated `float`: an int there would change results."""
 
     def coerce(_: str, value: Any) -> Any:
-        if not isinstance(value, Part):
+        if not (isinstance(value, Part) and (floats := _float_fields(type(value)))):
             return value
-        hints = next(c.__annotations__ for c in type(value).__mro__ if "_fields" in vars(c))
-        floats = [
-            n for n, h in hints.items() if getattr(h, "__forward_arg__", h) in (float, "float")
-        ]
         return value._replace(**{n: float(getattr(value, n)) for n in floats})  # type: ignore[attr-defined]
 
     return rebuilt(root, coerce)
+
+
+@functools.cache
+def _float_fields(cls: type) -> list[str]:
+    hints = next(c.__annotations__ for c in cls.__mro__ if "_fields" in vars(c))
+    return [n for n, h in hints.items() if getattr(h, "__forward_arg__", h) in (float, "float")]
 
 
 def serviced(root: T) -> T:

@@ -11,6 +11,7 @@ from thorndike.engine.compile import source_digest
 from thorndike.engine.contracts import Step
 from thorndike.engine.parts import Part, part
 from thorndike.engine.spaces import Spaces
+from thorndike.engine.stacking import differences
 from thorndike.engine.tree import walk
 from thorndike.experiments.budget import Budget
 from thorndike.experiments.drivers import start_interaction
@@ -102,6 +103,11 @@ class Cell:
     @cached_property
     def example(self) -> tuple[Interaction, Spaces, Any]:
         return self.start(0)
+
+    @cached_property
+    def seeded_arrays(self) -> set[str] | None:
+        """The paths of those that differ from seed to seed. None if the parts differ in form."""
+        return differences(self.example[0], self.start(1)[0])
 
     @cached_property
     def key(self) -> str:

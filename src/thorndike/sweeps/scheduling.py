@@ -74,7 +74,9 @@ class Scheduler:
         return [work.results for work in works]
 
     def _finished(self, works: list[_Work]) -> Generator[tuple[_Work, range, Batch], None, None]:
-        claims = ((work, some) for work in works for some in work.claims(self._workers))
+        works = [work for work in works if not work.is_claimed.all()]
+        workers_each = -(-self._workers // max(1, len(works)))
+        claims = ((work, some) for work in works for some in work.claims(workers_each))
         stop, running = threading.Event(), dict[Future[tuple[Batch, float]], tuple[_Work, range]]()
         on_gpu = any(work.cell.device == "cuda" for work in works)
         threads, at_once = (MOST_QUEUES,) * 2 if on_gpu else (self._workers, 2 * self._workers)

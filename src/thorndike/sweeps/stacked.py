@@ -11,7 +11,7 @@ from thorndike.agents.best_guess import BestGuess
 from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.random import stream_seed
 from thorndike.engine.spaces import Box
-from thorndike.engine.stacking import Stack, differences
+from thorndike.engine.stacking import Stack
 from thorndike.engine.tree import arrays_of, walk
 from thorndike.experiments.greedy import play_greedily
 from thorndike.experiments.interaction import LOG_FULL, Interaction
@@ -36,10 +36,9 @@ def parts_with(hook: str, root: Any) -> list[Any]:
 
 def why_not_stacked(cell: Cell) -> str:
     """What keeps this cell's runs from sharing a stack, if anything. Services are not counted."""
-    interaction, _, outside = cell.example
-    if outside is not None or numba.config.DISABLE_JIT:
+    if cell.example[2] is not None or numba.config.DISABLE_JIT:
         return f"{cell.problem.name} is stepped by Python"
-    if differences(interaction, cell.start(1)[0]) is None:
+    if cell.seeded_arrays is None:
         return "its parts differ in form from seed to seed"
     return ""
 
@@ -80,7 +79,7 @@ def is_cheap(cell: Cell) -> bool:
 
 
 def differs_only_in_streams(cell: Cell) -> bool:
-    return is_all_ours(cell) and differences(cell.example[0], cell.start(1)[0]) == _STREAMS.keys()
+    return is_all_ours(cell) and cell.seeded_arrays == _STREAMS.keys()
 
 
 def streams_in(stack: Stack, seeds: range) -> Iterator[tuple[np.ndarray, np.ndarray]]:
