@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.models import loop
+from support.own_parts import own_world
 
 import thorndike as td
 from thorndike.api.comparing import sweep_of
@@ -47,6 +48,14 @@ def test_each_row_is_the_run_that_train_gives(problem, agent, budget):
         assert {name: getattr(row, name) for name in run.measures} == run.measures
         if hasattr(row, "greedy_return"):
             assert row.greedy_return == run.greedy_returns().mean()
+
+
+def test_policies_played_together_earn_what_each_does_alone():
+    world = own_world(0.1)
+    table = td.compare(world, td.QLearning(), seeds=9, steps=30).table
+    alone = [td.train(world, td.QLearning(), seed=seed, steps=30) for seed in range(9)]
+    assert table.greedy_return.tolist() == [run.greedy_returns().mean() for run in alone]
+    assert table.greedy_return.nunique() > 4
 
 
 def test_workers_batches_and_order_change_nothing(monkeypatch):
@@ -136,7 +145,7 @@ def test_memory_does_not_grow_with_steps():
         return most
 
     problem = td.problem(LAKE)
-    peak(100)
+    peak(10**4), peak(10**7)  # Short and long runs load different kernels.
     assert peak(10**7) < peak(10**4) + 200_000
 
 

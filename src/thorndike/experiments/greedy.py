@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
+from thorndike.agents.agent import Agent
 from thorndike.agents.controller import Controller
 from thorndike.engine.compile import compiled
 from thorndike.engine.contracts import State
@@ -45,13 +46,22 @@ class GreedyRule(NamedTuple):
         return self.values.at(state).greedy(uint64(0))
 
 
+def greedy_trial(problem: Problem, values_for: Callable[[Spaces], Values]) -> tuple[Problem, Agent]:
+    """Without a time limit, episodes stop at 10,000 steps."""
+    limited = problem.with_time_limit(problem.time_limit or _UNLIMITED_EPISODE)
+    return limited, Controller(lambda spaces: GreedyRule(values_for(spaces)))
+
+
+def trial_seed(seed: int) -> int:
+    return stream_seed(seed, "greedy")
+
+
 def play_greedily(
     problem: Problem, values_for: Callable[[Spaces], Values], episodes: int, seed: int
 ) -> np.ndarray:
-    """The total reward of each episode. Without a time limit, episodes stop at 10,000 steps."""
-    limited = problem.with_time_limit(problem.time_limit or _UNLIMITED_EPISODE)
-    agent = Controller(lambda spaces: GreedyRule(values_for(spaces)))
-    started = start_interaction(limited, agent, new_episode_log, stream_seed(seed, "greedy"))
+    """The total reward of each episode."""
+    trial = greedy_trial(problem, values_for)
+    started = start_interaction(*trial, new_episode_log, trial_seed(seed))
     driver, returns = new_driver(*started), list[float]()
     log: Any = driver.interaction.log
     while len(returns) < episodes:

@@ -15,7 +15,8 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.solo import run_solo
-from thorndike.sweeps.stacked import can_stack, is_cheap, new_stack, run_stacked, why_not_read
+from thorndike.sweeps.stacked import can_stack, is_cheap, new_stack, why_not_read
+from thorndike.sweeps.together import run_stacked
 
 _BATCH_SECONDS = 0.2
 _BATCH_BYTES = 2**26

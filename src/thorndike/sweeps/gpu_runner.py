@@ -22,10 +22,10 @@ from thorndike.sweeps.stacked import (
     differs_only_in_streams,
     new_stack,
     parts_with,
-    run_stacked,
     why_not_read,
     why_not_stacked,
 )
+from thorndike.sweeps.together import run_stacked
 
 _MOST_RUNS = 4096  # Of one batch. All the queues together then fill the largest GPU.
 _HOST_SHARE = 2**25

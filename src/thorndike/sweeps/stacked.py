@@ -1,7 +1,6 @@
-"""Many runs of a sweep that need no Python, advanced together."""
+"""Which runs of a sweep need no Python, and their stack."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numba
@@ -13,12 +12,9 @@ from thorndike.engine.random import stream_seed
 from thorndike.engine.spaces import Box
 from thorndike.engine.stacking import Stack
 from thorndike.engine.tree import arrays_of, walk
-from thorndike.experiments.greedy import play_greedily
-from thorndike.experiments.interaction import LOG_FULL, Interaction
-from thorndike.sweeps.cell import GREEDY_EPISODES, STATUS, VALUE, Batch, Cell
+from thorndike.experiments.interaction import Interaction
+from thorndike.sweeps.cell import Cell
 from thorndike.sweeps.kernels import Member
-from thorndike.sweeps.machines import Together
-from thorndike.sweeps.marking import Marking
 from thorndike.values.table import Table
 
 _STREAMS = {"random.state": "world", "agent.random.state": "agent"}
@@ -82,7 +78,7 @@ def differs_only_in_streams(cell: Cell) -> bool:
     return is_all_ours(cell) and cell.seeded_arrays == _STREAMS.keys()
 
 
-def streams_in(stack: Stack, seeds: range) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def streams_in(stack: Stack, seeds: Sequence[int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The state of each of the first run's generators, and its value for each seed."""
     arrays = arrays_of(stack.first.interaction)
     for path, stream in _STREAMS.items():
@@ -90,7 +86,9 @@ def streams_in(stack: Stack, seeds: range) -> Iterator[tuple[np.ndarray, np.ndar
 
 
 def new_stack(
-    cell: Cell, seeds: range, adjust: Callable[[Interaction], Interaction] = lambda same: same
+    cell: Cell,
+    seeds: Sequence[int],
+    adjust: Callable[[Interaction], Interaction] = lambda same: same,
 ) -> Stack:
     stack = Stack(member_of(adjust(cell.example[0]), cell), len(seeds))
     if differs_only_in_streams(cell):
@@ -100,31 +98,3 @@ def new_stack(
         for row, seed in enumerate(seeds):
             stack.put(row, member_of(adjust(cell.start(seed)[0]), cell))
     return stack
-
-
-def run_stacked(
-    cell: Cell, seeds: range, machine: Together, batch: Batch, helpers: Executor | None = None
-) -> np.ndarray:
-    """Fill `batch`, and return each run's last status. Rows above LOG_FULL are to be redone.
-
-    Any `helpers` score the policies while the machine goes on.
-    """
-    readings, statuses = np.zeros((len(seeds), cell.columns)), np.zeros(len(seeds))
-    with Marking(cell, batch.readings[..., VALUE], helpers) as marking:
-        for point in machine.reaching(cell.limits()):
-            machine.read(readings, policies := marking.room_for(point))
-            statuses = np.maximum(statuses, readings[:, STATUS])
-            readings[:, STATUS], readings[:, VALUE] = 0, np.nan
-            batch.readings[:, point] = readings
-            marking.filled(point)
-    for row in np.flatnonzero(statuses <= LOG_FULL) if cell.plays else []:
-        batch.greedy_returns[row] = _play(cell, policies[row], seeds[row])
-    return statuses
-
-
-def _play(cell: Cell, policy: np.ndarray, seed: int) -> float:
-    cells = (policy[:, None] == np.arange(cell.problem.spaces.num_actions)).ravel() * 1.0
-    played = play_greedily(
-        cell.problem, lambda spaces: Table(cells, spaces.legal), GREEDY_EPISODES, seed
-    )
-    return float(played.mean())
