@@ -25,6 +25,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LIBRARY = Path(__file__).parents[1]
+_NOT_THEIRS = {_LIBRARY.resolve().parent, Path(numba.__file__).resolve().parents[1]}
 _entry_points: dict[Hashable, Any] = {}
 _types: dict[Hashable, Any] = {}
 _STALE_AFTER_SECONDS = 3600  # Long enough for a process that runs the older source to load it.
@@ -155,14 +156,14 @@ def explain(error: Exception, classes: list[type]) -> str:
     """The innermost cause and its line, out of Numba's pages of nested candidates."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    failures = [i for i, line in enumerate(lines) if "Failed in nopython mode" in line]
+    failures = [i for i, line in enumerate(lines) if re.search(r"Failed in \w+ mode", line)]
     raised = [i for i, line in enumerate(lines) if "raised a specific error" in line]
     start = max([-1, *failures, *raised]) + 1
     cause = lines[start].removesuffix(":")
     if cause.startswith("No implementation of function"):
         cause = "No implementation of " + lines[start + 1].removeprefix(">>> ")
     places = re.findall(r'File "(.+?)", line (\d+):', "\n".join(lines[start:]))
-    theirs = [(f, n) for f, n in places if not Path(f).resolve().is_relative_to(_LIBRARY.parent)]
+    theirs = [(f, n) for f, n in places if _NOT_THEIRS.isdisjoint(Path(f).resolve().parents)]
     where = f" at {theirs[0][0]}, line {theirs[0][1]}" if theirs else ""
     names = " or ".join(dict.fromkeys(cls.__name__ for cls in classes if not is_ours(cls)))
     return f"{names or 'Your code'} does not compile{where}: {cause[:300]}"

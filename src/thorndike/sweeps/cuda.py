@@ -84,7 +84,7 @@ class Card:
         try:
             library = library_of(job, self._capability)
             return library._entry_name, bytes(library.get_cubin(self._capability).code)
-        except (NumbaError, NotImplementedError, RuntimeError) as error:
+        except (NumbaError, RuntimeError) as error:
             raise InputError(
                 f"{explain(error, part_classes(kind))}\nOn a GPU, parts cannot make arrays or call "
                 "most NumPy functions. Use loops and the module math, or the device cpu."
