@@ -264,3 +264,24 @@ def test_values_that_python_brings_up_to_date_are_not_read_stale():
     lazy, plain = (td.compare(LAKE, agent(), steps=5000) for agent in (LazyAgent, td.QLearning))
     assert plain.curves.start_value.any()
     assert lazy.curves.start_value.tolist() == plain.curves.start_value.tolist()
+
+
+@td.part
+class Overflowing(NamedTuple):
+    """Its reward overflows after 50 steps, which only the trial of a short run reaches."""
+
+    taken: np.ndarray
+    num_states: int = 1
+    num_actions: int = 2
+
+    def reset(self, random):
+        return 0
+
+    def step(self, state, action, random):
+        self.taken[0] += 1
+        return 0, np.inf if self.taken[0] > 50 else 1.0, True
+
+
+def test_a_trial_that_diverges_gives_no_score():
+    table = td.compare(Overflowing(np.zeros(1)), td.QLearning(), steps=20, seeds=2).table
+    assert table.steps.tolist() == [20, 20] and table.greedy_return.isna().all()

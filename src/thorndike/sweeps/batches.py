@@ -67,7 +67,7 @@ class Runner:
         batch = Batch(batch.readings[:count], batch.greedy_returns[:count])
         # Alone, a run that went wrong is either marked as diverged or raises a clear error.
         for row in np.flatnonzero(statuses[:count] > LOG_FULL).tolist():
-            batch.readings[row] = np.nan
+            batch.readings[row] = batch.greedy_returns[row] = np.nan
             try:
                 run_solo(cell, seeds[row], batch, row)
             except InputError as error:
