@@ -5,8 +5,7 @@ import os
 import numpy as np
 
 import thorndike as td
-from benchmarks.solving import peak_megabytes
-from benchmarks.sweeps import jax_sweep
+from benchmarks.sweeps import jax_sweep, peak_of_many_runs
 from benchmarks.timing import fastest, header, row
 from thorndike.sweeps.cuda import card
 
@@ -58,8 +57,4 @@ def main():
         speeds = (rate(problem, agent, seeds, steps, d, **options) for d in ("cuda", "cpu"))
         row(title, f"{seeds:,}", f"{steps:,}", *speeds)
     header("Measure", "Result")
-    code = (
-        "import thorndike as td; r = td.compare('Taxi-v4', td.QLearning(), seeds=10**5, "
-        "steps=1000, device='cuda'); r.table, r.summary"
-    )
-    row("100,000 runs on Taxi", f"{peak_megabytes(code)} MB of the host's at the peak")
+    row("100,000 runs on Taxi", f"{peak_of_many_runs('cuda')} MB of the host's at the peak")

@@ -78,6 +78,13 @@ def race(name):
     row(name, *speeds, 4 * c / one, one / every, in_jax * total / every)
 
 
+def peak_of_many_runs(device):
+    return peak_megabytes(
+        "import thorndike as td; r = td.compare('Taxi-v4', td.QLearning(), seeds=10**5, "
+        f"steps=1000, device={device!r}); r.table, r.summary"
+    )
+
+
 def main():
     header(
         "Million steps a second",
@@ -96,8 +103,4 @@ def main():
         lambda: td.compare("bandit", td.EpsilonBandit(), seeds=2000, steps=1000).table, repeats=5
     )
     row("2,000 bandit runs of 1,000 steps", f"{tiny:.3f} s")
-    code = (
-        "import thorndike as td; r = td.compare('Taxi-v4', td.QLearning(), seeds=10**5, "
-        "steps=1000); r.table, r.summary"
-    )
-    row("100,000 runs on Taxi", f"{peak_megabytes(code)} MB at the peak")
+    row("100,000 runs on Taxi", f"{peak_of_many_runs('cpu')} MB at the peak")

@@ -118,19 +118,20 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...]) -> Any:
 
 def kept_code(function: Any, kind: Any, facts: Any, make: Callable[[], T]) -> T:
     """What another compiler `make`s of `function` for this type and these facts, kept likewise."""
-    classes, folder = part_classes(kind), None
-    if all(map(is_ours, classes)):
-        with contextlib.suppress(RuntimeError):  # Raised when no folder at all is writable.
-            folder = Path(FunctionCache(function).cache_path)
-    file = folder and CodeFile(folder, _file_name(function, kind, classes))
-    if file and (code := file.load(facts)):
-        return cast(T, code)
-    code = make()
-    if file and folder:
+    classes = part_classes(kind)
+    if not all(map(is_ours, classes)):
+        return make()
+    try:
+        folder = Path(FunctionCache(function).cache_path)
+    except RuntimeError:  # Raised when no folder at all is writable.
+        return make()
+    file = CodeFile(folder, _file_name(function, kind, classes))
+    if not (code := file.load(facts)):
+        code = make()
         with contextlib.suppress(OSError):
             file.save(facts, code)
         _prune(folder)
-    return code
+    return cast(T, code)
 
 
 def _file_name(function: FunctionType, signature: Any, classes: list[type]) -> str:

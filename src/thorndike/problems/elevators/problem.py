@@ -15,7 +15,6 @@ from thorndike.errors import InputError
 from thorndike.problems.elevators.building import TURN, Building
 from thorndike.problems.elevators.group import CAR, MEASURES, Group
 from thorndike.problems.elevators.hall import CLOCK, QUEUE, Hall
-from thorndike.problems.elevators.inputs import ElevatorInputs
 from thorndike.problems.elevators.layout import Layout
 from thorndike.problems.elevators.traffic import PERIOD, Traffic
 from thorndike.problems.problem import Problem, digest
@@ -36,7 +35,7 @@ class Elevators(Problem):
     usual_agent = (
         "NStepSarsa(n=4, gamma=0.99, alpha=Decay(0.003, 0.9999966, floor=0.0001), "
         "exploration=Softmax(Decay(0.5, 0.9999972, floor=0.03)), "
-        f"values=Network(inputs={ElevatorInputs()!r}, units='rectified', largest_error=5))"
+        "values=Network(inputs=ElevatorInputs(), units='rectified', largest_error=5))"
     )
 
     @cached_property
