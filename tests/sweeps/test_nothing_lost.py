@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
@@ -134,6 +135,19 @@ def test_abandoned_sweeps_leave_the_cache(monkeypatch):
     os.utime(old, (0, 0))
     td.compare(**SWEEP)
     assert sorted(Store(None).folder.rglob("*")) == [recent.parent, recent]
+
+
+def test_runs_go_to_the_cache_after_a_second_or_when_the_sweep_fails(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(store, "time", clock)
+    (cell,) = sweep_of("FrozenLake-v1", td.QLearning(), steps=10).cells
+    with pytest.raises(KeyboardInterrupt), Store(None) as cache:
+        for seed, now in enumerate([5.0, 5.5, 6.1]):
+            clock.monotonic = lambda now=now: now
+            cache.add(cell, range(seed, seed + 1), cell.empty_batch(1))
+        assert [seeds for seeds, _ in cache.saved(cell, range(3))] == [range(1)]
+        raise KeyboardInterrupt
+    assert len(list(cache.saved(cell, range(3)))) == 3
 
 
 def test_only_new_seeds_changed_settings_and_damaged_files_are_run(tmp_path, seeds_run):

@@ -109,8 +109,7 @@ def run_sweep(
         raise InputError("Give an executor or a scheduler, not both.")
     optional(instance(Executor, "ProcessPoolExecutor()"))("executor", executor)
     workers = optional(whole(1, 10**6))("workers", workers)
-    store = Store(Path(out, "runs") if out else None)
-    with contextlib.ExitStack() as stack:
+    with Store(Path(out, "runs") if out else None) as store, contextlib.ExitStack() as stack:
         if scheduler:
             executor, threads = stack.enter_context(_dask(scheduler))
             if not (workers := workers or threads):
@@ -119,9 +118,7 @@ def run_sweep(
                     "to the number of threads to wait for."
                 )
         show = stack.enter_context(progress_bar("Comparing", progress))
-        comparison = sweep.run(Scheduler(store, executor, workers), show)
-    store.finish()
-    return comparison
+        return sweep.run(Scheduler(store, executor, workers), show)
 
 
 @contextlib.contextmanager

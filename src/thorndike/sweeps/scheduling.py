@@ -94,13 +94,10 @@ class Scheduler:
                         yield work, some, batch
                     self._store.flush()
             raise KeyboardInterrupt
-        except BaseException as error:
-            self._store.flush(now=True)
-            if isinstance(error, futures.BrokenExecutor):
-                raise InputError(
-                    "A worker died. The finished runs are kept: run the same sweep again."
-                ) from error
-            raise
+        except futures.BrokenExecutor as error:
+            raise InputError(
+                "A worker died. The finished runs are kept: run the same sweep again."
+            ) from error
         finally:
             stop.set()
             for future in running:

@@ -2,8 +2,10 @@
 
 import contextlib
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Self
 
 import platformdirs
 
@@ -17,14 +19,13 @@ _ABANDONED_AFTER_SECONDS = 30 * 24 * 3600
 
 
 class Store:
-    """Without a folder it uses the user's cache, and tidies up once the sweep is whole."""
+    """Without a folder it uses the user's cache, and tidies up if its `with` block ends well."""
 
     def __init__(self, folder: Path | None) -> None:
         self._is_temporary = folder is None
         self.folder = folder or platformdirs.user_cache_path("thorndike") / "sweeps"
-        self._unsaved: list[tuple[Path, Batch]] = []
+        self._unsaved: deque[tuple[float, Path, Batch]] = deque()
         self._used: set[Path] = set()
-        self._began = time.monotonic()
 
     def saved(self, cell: Cell, seeds: range) -> Iterator[tuple[range, Batch]]:
         """The batches that hold any of `seeds`. A damaged one is left out, and so is run again."""
@@ -38,23 +39,30 @@ class Store:
                     yield range(first, first + len(batch.readings)), batch
 
     def add(self, cell: Cell, seeds: range, batch: Batch) -> None:
-        self._unsaved.append(
-            (self.folder / cell.key / f"{seeds.start}-{seeds.stop - 1}.batch", batch)
-        )
+        path = self.folder / cell.key / f"{seeds.start}-{seeds.stop - 1}.batch"
+        self._unsaved.append((time.monotonic(), path, batch))
         self.flush()
 
     def flush(self, now: bool = False) -> None:
-        """A sweep that is over within a second leaves the cache alone."""
-        if self._is_temporary and not now and time.monotonic() - self._began < _GRACE_SECONDS:
-            return
+        """A batch for the cache waits a second, in which the sweep may come to its end."""
+        due = time.monotonic() - (_GRACE_SECONDS if self._is_temporary and not now else 0)
         # No sweep fails for want of a cache that nobody asked for.
         with contextlib.suppress(*[InputError] * self._is_temporary):
-            while self._unsaved:
-                path, batch = self._unsaved.pop(0)
+            while self._unsaved and self._unsaved[0][0] <= due:
+                _, path, batch = self._unsaved.popleft()
                 write_archive(path, _KIND, {}, vars(batch))
                 self._used.add(path)
 
-    def finish(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type | None, *_: object) -> None:
+        if error:
+            self.flush(now=True)
+        else:
+            self._tidy()
+
+    def _tidy(self) -> None:
         """Other sweeps may be waiting in the cache, so only this one's files and old ones go."""
         for path in list(self.folder.glob("*/*")) if self._is_temporary and self._used else []:
             with contextlib.suppress(OSError):
