@@ -1,6 +1,6 @@
 """The result of a sweep, as tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -23,11 +23,11 @@ class Comparison:
     @cached_property
     def table(self) -> "pd.DataFrame":
         """A row for each run."""
-        table = _frame(
-            _labels(runs)
-            | {"seed": runs.seeds, "status": np.where(runs.diverged, "diverged", "ok")}
-            | runs.scores
-            for runs in self._entries()
+        table = self._frame(
+            lambda runs: (
+                {"seed": np.array(runs.seeds), "status": np.where(runs.diverged, "diverged", "ok")}
+                | runs.scores
+            )
         )
         return (
             table if table["steps"].isna().any() else table.astype({"steps": int, "episodes": int})
@@ -36,11 +36,11 @@ class Comparison:
     @cached_property
     def curves(self) -> "pd.DataFrame":
         """A row for each run and reading."""
-        return _frame(
-            _labels(runs)
-            | {"seed": np.repeat(runs.seeds, len(runs.setting.cell.marks))}
-            | {name: curve.ravel() for name, curve in runs.curves.items()}
-            for runs in self._entries()
+        return self._frame(
+            lambda runs: (
+                {"seed": np.repeat(runs.seeds, len(runs.setting.cell.marks))}
+                | {name: curve.ravel() for name, curve in runs.curves.items()}
+            )
         )
 
     @cached_property
@@ -69,8 +69,20 @@ class Comparison:
         """The winning agent on each problem, ready for `train`."""
         return {contest.problem: contest.ranked[0].setting.cell.agent for contest in self.contests}
 
-    def _entries(self) -> Iterator[Runs]:
-        return (runs for contest in self.contests for runs in contest.entries)
+    def _frame(self, columns_of: Callable[[Runs], dict[str, np.ndarray]]) -> "pd.DataFrame":
+        """Joined column by column, as a frame for each setting would take longer than its runs."""
+        import pandas as pd  # Slow to import.
+
+        entries = [runs for contest in self.contests for runs in contest.entries]
+        pieces = list(map(columns_of, entries))
+        lengths = [len(piece["seed"]) for piece in pieces]
+        labels = pd.DataFrame(map(_labels, entries)).take(np.arange(len(entries)).repeat(lengths))
+        frame = labels.reset_index(drop=True)
+        for name in dict.fromkeys(name for piece in pieces for name in piece):
+            frame[name] = np.concatenate(
+                [p[name] if name in p else np.full(len(p["seed"]), np.nan) for p in pieces]
+            )
+        return frame
 
     def __repr__(self) -> str:
         brief = self.summary[["problem", "agent", "score", "mean", "mean_low", "mean_high"]]
@@ -79,9 +91,3 @@ class Comparison:
 
 def _labels(runs: Runs) -> dict[str, Any]:
     return {"problem": runs.setting.problem, "agent": runs.setting.agent, **runs.setting.options}
-
-
-def _frame(pieces: Iterable[dict[str, Any]]) -> "pd.DataFrame":
-    import pandas as pd  # Slow to import.
-
-    return pd.concat(map(pd.DataFrame, pieces), ignore_index=True)
