@@ -141,6 +141,20 @@ def test_batches_fit_memory_and_overflowing_runs_are_redone(stand_in, monkeypatc
     assert 1 < stand_in.most_threads < 20
 
 
+@pytest.mark.parametrize(("problem", "seeds"), [("Taxi-v4", 3), ("FrozenLake8x8-v1", 9)])
+def test_settings_that_differ_in_numbers_share_a_batch(stand_in, problem, seeds):
+    grid = {"alpha": [0.1, 0.5], "initial": [0.0, 1.0], "epsilon": [0.1, 0.3], "gamma": [0.9, 0.95]}
+    assert_same_on_both(problem, td.QLearning(), steps=3000, seeds=seeds, **grid)
+    assert stand_in.most_threads == 8 * seeds  # Each gamma has its own, as it is scored apart.
+
+
+def test_a_larger_sweep_fills_the_gaps_in_many_settings(stand_in, tmp_path):
+    sweep = {"problem": "Taxi-v4", "agents": td.QLearning(), "alpha": [0.1, 0.2, 0.4], "steps": 500}
+    td.compare(**sweep, seed=20, seeds=1, device="cuda", out=tmp_path)
+    larger = td.compare(**sweep, seeds=45, device="cuda", out=tmp_path)
+    pd.testing.assert_frame_equal(larger.curves, td.compare(**sweep, seeds=45).curves)
+
+
 def test_large_tables_take_turns(stand_in, monkeypatch):
     free, world_bytes, queues = 2 * 10**6, 500 * 6 * 32, []
 

@@ -1,5 +1,6 @@
 """Parts laid out in memory once, so that a compiled call takes an address and unpacks nothing."""
 
+import functools
 from typing import Any
 
 import numba
@@ -23,11 +24,16 @@ class Pinned:
         self.root = self.address = root
         self.kind = None
         if not numba.config.DISABLE_JIT:
-            self.kind, context = type_of(root), cpu_target.target_context
-            size = context.get_abi_sizeof(context.get_value_type(self.kind))
-            self.memory = np.zeros(size // 8 + 1, np.int64)
+            self.kind = type_of(root)
+            self.memory = np.zeros(_size_of(self.kind) // 8 + 1, np.int64)
             self.address = self.memory.ctypes.data
             _pin(root, self.address)
+
+
+@functools.cache
+def _size_of(kind: Any) -> int:
+    context = cpu_target.target_context
+    return int(context.get_abi_sizeof(context.get_value_type(kind)))
 
 
 def unpin(address: Any, kind: Any, shift: int) -> Any:

@@ -36,7 +36,10 @@ def rebuilt(value: T, change: Callable[[str, Any], Any], path: str = "") -> T:
     """A copy in which `change(path, field)` replaces every field, innermost first."""
     if isinstance(value, tuple):
         paths = _paths(type(value), len(value), path)
-        fields = [rebuilt(field, change, p) for p, field in zip(paths, value, strict=True)]
+        fields = [
+            rebuilt(field, change, p) if isinstance(field, tuple) else change(p, field)
+            for p, field in zip(paths, value, strict=True)
+        ]
         return cast(T, change(path, getattr(type(value), "_make", tuple)(fields)))
     return cast(T, change(path, value))
 

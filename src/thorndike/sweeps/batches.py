@@ -1,4 +1,4 @@
-"""A range of seeds of one cell, run the fastest way that suits it. This is what a worker does."""
+"""A range of seeds of one cell, run the fastest way that suits it on a core."""
 
 import functools
 import pickle
@@ -14,7 +14,7 @@ from thorndike.sweeps.branchless import branchless
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES
 from thorndike.sweeps.machines import Core
-from thorndike.sweeps.solo import run_solo
+from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import can_stack, is_cheap, new_stack, why_not_read
 from thorndike.sweeps.together import run_stacked
 
@@ -25,11 +25,7 @@ _CHEAP_STEPS_A_SECOND = 3e7
 
 class Runner:
     def __init__(self, cell: Cell) -> None:
-        self.cell, self._gpu = cell, None
-        if cell.device == "cuda":
-            from thorndike.sweeps.gpu_runner import GpuRunner
-
-            self._gpu = GpuRunner(cell)
+        self.cell = cell
         self._stacks = not why_not_read(cell) and can_stack(cell)
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
@@ -40,8 +36,6 @@ class Runner:
 
     def batch_size(self, seeds: int, workers: int) -> int:
         """Enough runs to make Python's share small, and few enough to keep all workers busy."""
-        if self._gpu:
-            return min(seeds, self._gpu.most_runs)
         size = max(
             1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, -(-seeds // workers))
         )
@@ -55,24 +49,15 @@ class Runner:
     def run(self, seeds: range) -> tuple[Batch, float]:
         """The batch and the seconds that it took."""
         cell, began, count = self.cell, time.perf_counter(), len(seeds)
-        in_lanes = self._is_cheap and count > 1 and not self._gpu
+        in_lanes = self._is_cheap and count > 1
         if in_lanes:  # Spare lanes cost little, and save compiling a second loop.
             seeds = range(seeds.start, seeds.stop + -count % LANES)
         batch, statuses = cell.empty_batch(len(seeds)), np.full(len(seeds), LOG_FULL + 1.0)
-        if self._gpu:
-            statuses = self._gpu.run(seeds, batch)
-        elif self._stacks:
+        if self._stacks:
             stack = new_stack(cell, seeds, branchless) if in_lanes else new_stack(cell, seeds)
             statuses = run_stacked(cell, seeds, Core(stack, in_lanes), batch)
-        batch = Batch(batch.readings[:count], batch.greedy_returns[:count])
-        # Alone, a run that went wrong is either marked as diverged or raises a clear error.
-        for row in np.flatnonzero(statuses[:count] > LOG_FULL).tolist():
-            batch.readings[row] = batch.greedy_returns[row] = np.nan
-            try:
-                run_solo(cell, seeds[row], batch, row)
-            except InputError as error:
-                raise InputError(f"{error} This was seed {seeds[row]} of {cell.agent}.") from error
-        return batch, time.perf_counter() - began
+        redo_failed([cell] * count, seeds, batch, statuses[:count])
+        return batch[:count], time.perf_counter() - began
 
 
 def run_pickled(source: str, cell: bytes, seeds: range) -> tuple[Batch, float]:

@@ -44,11 +44,14 @@ class TallyLog(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """The results of a range of seeds."""
+    """The results of some runs."""
 
     readings: np.ndarray
     """Runs by points by columns. NaN from where a run diverged."""
     greedy_returns: np.ndarray
+
+    def __getitem__(self, rows: slice) -> "Batch":
+        return Batch(self.readings[rows], self.greedy_returns[rows])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,49 +1,74 @@
-"""A stack of runs on a GPU, one to a thread."""
+"""Runs of one or more settings on a GPU, one to a thread."""
 
+import functools
 import math
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
+from numpy.typing import DTypeLike
 
 from thorndike.engine.compile import type_of
-from thorndike.engine.memory import frozen
 from thorndike.engine.pinning import Pinned
 from thorndike.engine.registers import Layout, layout_of
-from thorndike.engine.stacking import Stack
+from thorndike.engine.stacking import LINE, Stack
 from thorndike.engine.tree import rebuilt
 from thorndike.sweeps import cuda
 from thorndike.sweeps.cell import EPISODES, STATUS, STEPS, Cell
 from thorndike.sweeps.gpu_jobs import Crew, Jobs, Recipe, jobs_for
 from thorndike.sweeps.machines import Together
 from thorndike.sweeps.stacked import streams_in
+from thorndike.sweeps.weaving import LINE_WORDS, runs_a_group
+
+Stacked = tuple[Stack, Sequence[int]]
+"""A setting's seeds, and a stack of them all, or of the first if they differ in streams alone."""
 
 
 class Gpu(Together):
-    def __init__(self, queue: cuda.Queue, cell: Cell, stack: Stack, seeds: range) -> None:
-        """`stack` holds every run, or only the first if they differ in their streams alone."""
-        self._queue, self._latest = queue, np.zeros((len(seeds), cell.columns))
+    def __init__(self, queue: cuda.Queue, cell: Cell, settings: Sequence[Stacked]) -> None:
+        """The settings are of `cell`'s family."""
+        counts, model = [len(seeds) for _, seeds in settings], settings[0][0]
+        runs, group, policy = sum(counts), runs_a_group(model.first), cell.empty_policy()
+        self._queue, self._latest = queue, np.zeros((runs, cell.columns))
         self.taken, self.ended, self.statuses = (
             self._latest[:, column] for column in (STEPS, EPISODES, STATUS)
         )
-        recipe = _recipe_for(stack, seeds)
-        words, self._readings, self._policies = (
-            _standing_at(queue.allocate(len(seeds) * row.nbytes), (len(seeds), len(row)), row)
-            for row in (recipe.template.copy(), self._latest[0], cell.empty_policy())
+        self._sent: dict[Any, int] = {}
+        words = self._room(np.uint64, -(-runs // group), model.stride // LINE, group, LINE_WORDS)
+        self._readings = self._room(np.float64, runs, cell.columns)
+        self._policies = self._room(policy.dtype, runs, len(policy))
+        members = [rebuilt(s.first, functools.partial(self._moved, s, words)) for s, _ in settings]
+        pinned = np.array([Pinned(member).memory for member in members])
+        addresses = queue.upload(pinned) + pinned.strides[0] * np.arange(len(settings))
+        *recipe, by_run = (
+            _standing_at(queue.upload(array), array.shape, array.dtype)
+            for array in (*_recipe_for(settings), addresses.repeat(counts))
         )
-
-        def moved(_: str, field: Any) -> Any:
-            if not isinstance(field, np.ndarray):
-                return field
-            if field.flags.writeable:
-                return _standing_at(words.ctypes.data + stack.offset_of(field), field.shape, field)
-            return _standing_at(queue.upload(field), field.shape, field)
-
-        crew = Crew(*rebuilt((stack.first, recipe), moved), words, self._readings, self._policies)
-        self._jobs = _loaded_jobs(type_of(crew), layout_of(stack.first))
+        crew = Crew(Recipe(*recipe), words, by_run, self._readings, self._policies)
+        self._jobs = _loaded_jobs(type_of((crew, members[0])), layout_of(model.first))
         self._address = queue.upload(Pinned(crew).memory)
         self._run(self._jobs.start)
+
+    def _room(self, dtype: DTypeLike, *shape: int) -> np.ndarray:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        return _standing_at(self._queue.allocate(size), shape, dtype)
+
+    def _moved(self, stack: Stack, words: np.ndarray, _: str, field: Any) -> Any:
+        """A field of `stack.first`, as the first of all the runs has it on the device."""
+        if not isinstance(field, np.ndarray):
+            return field
+        if field.flags.writeable:
+            line, rest = divmod(stack.offset_of(field), LINE)
+            group = words.shape[2]
+            shape = (len(field) * group, *field.shape[1:]) if field.nbytes > LINE else field.shape
+            return _standing_at(words.ctypes.data + line * group * LINE + rest, shape, field.dtype)
+        if (key := (field.ctypes.data, field.strides, field.nbytes)) not in self._sent:
+            self._sent[key] = self._queue.upload(field)
+        shared = _standing_at(self._sent[key], field.shape, field.dtype)
+        shared.flags.writeable = False
+        return shared
 
     def _launch(self, most: int, steps: int, episodes: int) -> None:
         self._run(self._jobs.advance, most, steps, episodes)
@@ -58,31 +83,34 @@ class Gpu(Together):
         self._queue.launch(job, len(self._latest), self._address, most, steps, episodes)
 
 
-def _recipe_for(stack: Stack, seeds: range) -> Recipe:
-    words = stack.memory.view(np.uint64)
-    if len(words) == len(seeds):
-        return Recipe(frozen(words[0]), frozen(np.arange(words.shape[1])), frozen(words))
-    column_of, columns = np.full(words.shape[1], -1), list[np.ndarray]()
-    for state, values in streams_in(stack, seeds):
-        column_of[stack.offset_of(state) // words.itemsize] = len(columns)
-        columns.append(values)
-    return Recipe(frozen(words[0]), frozen(column_of), frozen(np.column_stack(columns)))
+def _recipe_for(settings: Sequence[Stacked]) -> Recipe:
+    templates = np.concatenate([stack.memory for stack, _ in settings]).view(np.uint64)
+    model, every_seed = settings[0][0], [seed for _, seeds in settings for seed in seeds]
+    stream_at = np.full(templates.shape[1], -1)
+    if len(templates) == len(every_seed):
+        return Recipe(templates, np.arange(len(templates)), stream_at, np.zeros((0, 0), np.uint64))
+    states, streams = zip(*streams_in(model, every_seed), strict=True)
+    stream_at[[model.offset_of(state) // templates.itemsize for state in states]] = range(
+        len(states)
+    )
+    template_of = np.arange(len(settings)).repeat([len(seeds) for _, seeds in settings])
+    return Recipe(templates, template_of, stream_at, np.column_stack(streams))
 
 
-def _loaded_jobs(kind: Any, layout: Layout) -> Jobs:
+def _loaded_jobs(kinds: Any, layout: Layout) -> Jobs:
     with global_compiler_lock:  # Threads that ask at once share one compilation.
-        jobs = jobs_for(kind, layout)
+        jobs = jobs_for(kinds, layout)
         for job in jobs:
-            cuda.card().load(job, kind, layout)
+            cuda.card().load(job, kinds, layout)
     return jobs
 
 
-def _standing_at(address: int, shape: tuple[int, ...], like: np.ndarray) -> np.ndarray:
-    """An array of the same type as `like` at an address on the device. Never read it here."""
+def _standing_at(address: int, shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """An array at an address on the device. Never read it here."""
     interface = {
-        "data": (address, not like.flags.writeable),
-        "shape": (math.prod(shape) * like.itemsize,),
+        "data": (address, False),
+        "shape": (math.prod(shape) * np.dtype(dtype).itemsize,),
         "typestr": "|u1",
         "version": 3,
     }
-    return np.ndarray(shape, like.dtype, np.asarray(SimpleNamespace(__array_interface__=interface)))
+    return np.ndarray(shape, dtype, np.asarray(SimpleNamespace(__array_interface__=interface)))

@@ -10,32 +10,45 @@ from thorndike.engine.pinning import unpin
 from thorndike.engine.registers import Layout, in_registers
 from thorndike.sweeps.cell import STATUS
 from thorndike.sweeps.cuda import Job
-from thorndike.sweeps.kernels import RAISED, Member
+from thorndike.sweeps.kernels import RAISED
+from thorndike.sweeps.weaving import LINE_WORDS
 
 
 @part
 class Recipe(NamedTuple):
-    """A stack, as one row of words and what differs from run to run. That is little to send."""
+    """A stack, as the rows of words that runs share, and their streams. It is little to send."""
 
-    template: np.ndarray
-    column_of: np.ndarray  # By word: its column in `varying`, or -1.
-    varying: np.ndarray
+    templates: np.ndarray
+    template_of: np.ndarray  # By run.
+    stream_at: np.ndarray  # By word: its column in `streams`, or -1.
+    streams: np.ndarray
 
-    def write(self, run: int, row: np.ndarray) -> None:
-        for word in range(len(row)):
-            column = self.column_of[word]
-            row[word] = self.template[word] if column < 0 else self.varying[run, column]
+    def write(self, run: int, first: int, words: np.ndarray) -> None:
+        template = self.templates[self.template_of[run]]
+        for word in range(len(words)):
+            column = self.stream_at[first + word]
+            words[word] = template[first + word] if column < 0 else self.streams[run, column]
 
 
 @part
 class Crew(NamedTuple):
     """All that the threads work on. Each has a row of the last three."""
 
-    first: Member
     recipe: Recipe
-    stack: np.ndarray  # In words.
+    stack: np.ndarray  # Groups by lines by runs of the group by words.
+    members: np.ndarray  # The address of a pinned `Member` with the run's setting.
     readings: np.ndarray
     policies: np.ndarray
+
+    def shift(self, run: int) -> int:
+        """The bytes from the first run's arrays to this one's."""
+        group, place = divmod(run, self.stack.shape[2])
+        return int(group * self.stack.strides[0] + place * self.stack.strides[2])
+
+    def lay_out(self, run: int) -> None:
+        group, place = divmod(run, self.stack.shape[2])
+        for line in range(self.stack.shape[1]):
+            self.recipe.write(run, line * LINE_WORDS, self.stack[group, line, place])
 
 
 class Jobs(NamedTuple):
@@ -45,22 +58,22 @@ class Jobs(NamedTuple):
 
 
 @functools.cache
-def jobs_for(kind: Any, layout: Layout) -> Jobs:
-    """For a pinned `Crew` of this Numba type, whose members have this layout."""
-    advance_member = in_registers(layout, "advance")
+def jobs_for(kinds: Any, layout: Layout) -> Jobs:
+    """For the Numba type of a `Crew` and a `Member`, which has this layout."""
+    (crew_kind, member_kind), advance_member = kinds, in_registers(layout, "advance")
 
     @inline
     def share_of(run: int, address: int) -> tuple[Any, np.ndarray, np.ndarray]:
-        crew = unpin(address, kind, 0)
-        member = unpin(address, kind, run * crew.stack.strides[0]).first
+        crew = unpin(address, crew_kind, 0)
+        member = unpin(crew.members[run], member_kind, crew.shift(run))
         if crew.readings[run, STATUS] == RAISED:
             member.interaction.position[0]["status"] = RAISED
         crew.readings[run, STATUS] = RAISED  # An error ends a thread in silence, and leaves this.
         return member, crew.readings[run], crew.policies[run]
 
     def start(run: int, address: int, most: int, steps: int, episodes: int) -> None:
-        crew = unpin(address, kind, 0)
-        crew.recipe.write(run, crew.stack[run])
+        crew = unpin(address, crew_kind, 0)
+        crew.lay_out(run)
         for column in range(crew.readings.shape[1]):
             crew.readings[run, column] = 0.0
 

@@ -1,102 +1,98 @@
-"""Which runs can go on a GPU, and how many at once."""
+"""Batches of one family of settings, cut to fit a GPU's memory."""
 
 import contextlib
 import functools
 import math
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from thorndike.agents.count_model import CountModel
 from thorndike.engine.cores import CORES
+from thorndike.engine.stacking import Stack
 from thorndike.engine.tree import rebuilt, walk
-from thorndike.errors import InputError
 from thorndike.experiments.interaction import WAITING, Interaction
 from thorndike.experiments.interrupts import stop_if_asked
 from thorndike.sweeps import cuda
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.gpu import Gpu
-from thorndike.sweeps.stacked import (
-    differs_only_in_streams,
-    new_stack,
-    parts_with,
-    why_not_read,
-    why_not_stacked,
-)
+from thorndike.sweeps.solo import redo_failed
+from thorndike.sweeps.stacked import differs_only_in_streams, is_all_ours, new_stack
 from thorndike.sweeps.together import run_stacked
+from thorndike.sweeps.weaving import can_weave, runs_a_group, woven
 
 _MOST_RUNS = 4096  # Of one batch. All the queues together then fill the largest GPU.
 _HOST_SHARE = 2**25
 _POLICY_COPIES = 8  # On their way to being scored.
-_PORTABLE = tuple, np.ndarray, int, float, complex, np.number, np.bool_, type(None)
 
 _shares = threading.Semaphore(cuda.MOST_QUEUES)
 _taking_shares = threading.Lock()
 
 
 class GpuRunner:
-    """Half of the GPU's free memory is cut into a share for each queue."""
+    """For `cell`'s family. Half of the GPU's free memory is cut into a share for each queue."""
 
-    def __init__(self, cell: Cell) -> None:
-        if why := why_not_read(cell) or why_not_stacked(cell) or _why_not_portable(cell):
-            raise InputError(
-                f"{type(cell.agent).__name__} cannot run on a GPU here: {why}. Use the device cpu, "
-                "or an agent such as q-learning on a finite, compiled problem."
-            )
+    def __init__(self, cell: Cell, settings: int) -> None:
         self._cell, self._is_cloned = cell, differs_only_in_streams(cell)
+        self._is_woven = is_all_ours(cell) and can_weave(cell.example[0])
         self._share = max(1, cuda.card().free_bytes() // (2 * cuda.MOST_QUEUES))
         self._growths = 0
-        self.most_runs = self._size(0)[0]
+        template = self._stack(cell, [0], 0).stride
+        self.most_settings = max(1, min(settings, min(self._share, _HOST_SHARE) // 4 // template))
+        self.most_runs = self._size(0, self.most_settings)[0]
 
-    def run(self, seeds: range, batch: Batch) -> np.ndarray:
-        """Parts cannot grow on the device, so runs that overflow are redone with more room."""
+    def run(self, wanted: Sequence[tuple[Cell, int]]) -> tuple[Batch, float]:
+        """A row for each cell and seed, given cell by cell, and the seconds that they took.
+
+        Parts cannot grow on the device, so runs that overflow are redone with more room.
+        """
+        cells, seeds = zip(*wanted, strict=True)
+        began, batch = time.perf_counter(), self._cell.empty_batch(len(seeds))
         statuses, done = np.zeros(len(seeds)), 0
         while done < len(seeds):
             growths = self._growths
-            runs, shares = self._size(growths)
+            runs, shares = self._size(growths, len(set(cells)))
             rows = slice(done, done + runs)
             with _holding(shares):
-                some = Batch(batch.readings[rows], batch.greedy_returns[rows])
-                statuses[rows] = self._attempt(seeds[rows], some, growths)
+                statuses[rows] = self._attempt(cells[rows], seeds[rows], batch[rows], growths)
             if (statuses[rows] == WAITING).any():
                 self._growths = max(self._growths, growths + 1)
             else:
                 done = rows.stop
-        return statuses
+        redo_failed(cells, seeds, batch, statuses)
+        return batch, time.perf_counter() - began
 
-    def _attempt(self, seeds: range, batch: Batch, growths: int) -> np.ndarray:
-        built = seeds[:1] if self._is_cloned else seeds
-        stack = new_stack(self._cell, built, functools.partial(_grown, growths))
+    def _attempt(
+        self, cells: Sequence[Cell], seeds: Sequence[int], batch: Batch, growths: int
+    ) -> np.ndarray:
+        by_cell: dict[Cell, list[int]] = {}
+        for cell, seed in zip(cells, seeds, strict=True):
+            by_cell.setdefault(cell, []).append(seed)
+        settings = [(self._stack(cell, some, growths), some) for cell, some in by_cell.items()]
         with cuda.card().queue() as queue:
-            gpu = Gpu(queue, self._cell, stack, seeds)
+            gpu = Gpu(queue, self._cell, settings)
             return run_stacked(self._cell, seeds, gpu, batch, _scoring_threads())
 
-    def _size(self, growths: int) -> tuple[int, int]:
+    def _stack(self, cell: Cell, seeds: Sequence[int], growths: int) -> Stack:
+        adjust = woven if self._is_woven else functools.partial(_grown, growths)
+        return new_stack(cell, seeds[:1] if self._is_cloned else seeds, adjust)
+
+    def _size(self, growths: int, settings: int) -> tuple[int, int]:
         """The most runs in a batch, and the shares that it takes: one, unless tables are large."""
-        cell = self._cell
-        stack = new_stack(cell, range(1), functools.partial(_grown, growths))
+        cell, stack = self._cell, self._stack(self._cell, [0], growths)
         arrays = (field for _, field in walk(stack.first) if isinstance(field, np.ndarray))
         common = sum(array.nbytes for array in arrays if not array.flags.writeable)
-        common += 2 * stack.stride  # The recipe.
+        common += (settings + runs_a_group(stack.first)) * stack.stride  # Templates, a last group.
         sent, policy = 0 if self._is_cloned else stack.stride, cell.empty_policy().nbytes
         on_gpu = sent + stack.stride + policy
-        on_host = sent + _POLICY_COPIES * policy + cell.empty_batch(1).readings.nbytes
+        on_host = 2 * sent + _POLICY_COPIES * policy + cell.empty_batch(1).readings.nbytes
         room = max(self._share - common, common)
         runs = max(1, min(_MOST_RUNS, room // on_gpu, _HOST_SHARE // on_host))
         shares = max((common + runs * on_gpu) / self._share, runs * on_host / _HOST_SHARE)
         return runs, min(math.ceil(shares), cuda.MOST_QUEUES)
-
-
-def _why_not_portable(cell: Cell) -> str:
-    for piece in parts_with("needs_service", cell.example[0]):
-        if not isinstance(piece, CountModel):
-            return f"its {type(piece).__name__} needs Python on the way"
-    for path, field in walk(cell.example[0]):
-        if not isinstance(field, _PORTABLE):
-            return f"{path} is a {type(field).__name__}, and only numbers and arrays can go there"
-    return ""
 
 
 def _grown(growths: int, interaction: Interaction) -> Interaction:

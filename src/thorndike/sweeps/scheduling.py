@@ -1,53 +1,21 @@
 """Hands the missing runs of each cell to an executor, and files them as they finish."""
 
 import contextlib
-import functools
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures import Executor, Future
 from itertools import islice
 
-import cloudpickle
-import numpy as np
-
-from thorndike.engine.compile import source_digest
 from thorndike.engine.cores import CORES
 from thorndike.errors import InputError
 from thorndike.experiments.interrupts import deferred_interrupt, stoppable
-from thorndike.sweeps.batches import Runner, run_pickled
 from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.claims import Job, Work, jobs_for_cores, jobs_for_gpu
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
 
-
-class _Work:
-    """One cell's results, as far as they are known."""
-
-    def __init__(self, cell: Cell, seeds: range, store: Store) -> None:
-        self.cell, self.seeds, self.runner = cell, seeds, Runner(cell)
-        self.results, self.is_claimed = cell.empty_batch(len(seeds)), np.zeros(len(seeds), bool)
-        for some, batch in store.saved(cell, seeds):
-            self.take(some, batch)
-
-    def take(self, some: range, batch: Batch) -> None:
-        rows = np.arange(some.start, some.stop) - self.seeds.start
-        wanted = (rows >= 0) & (rows < len(self.seeds))
-        self.results.readings[rows[wanted]] = batch.readings[wanted]
-        self.results.greedy_returns[rows[wanted]] = batch.greedy_returns[wanted]
-        self.is_claimed[rows[wanted]] = True
-
-    def claims(self, workers: int) -> Iterator[range]:
-        while not self.is_claimed.all():
-            first = int(np.argmin(self.is_claimed))
-            free = int(np.argmax(np.append(self.is_claimed[first:], True)))
-            size = min(free, self.runner.batch_size(len(self.seeds), workers))
-            self.is_claimed[first : first + size] = True
-            yield self.seeds[first : first + size]
-
-    @functools.cached_property
-    def pickled(self) -> bytes:
-        return bytes(cloudpickle.dumps(self.cell, protocol=5))  # 5 keeps shared arrays read-only.
+Finished = tuple[Work, range, Batch]
 
 
 class Scheduler:
@@ -62,7 +30,7 @@ class Scheduler:
     def run(
         self, cells: Sequence[Cell], seeds: range, progress: Callable[[float], None] | None = None
     ) -> list[Batch]:
-        works = [_Work(cell, seeds, self._store) for cell in cells]
+        works = [Work(cell, seeds, self._store) for cell in cells]
         done = sum(int(work.is_claimed.sum()) for work in works)
         with contextlib.closing(self._finished(works)) as finished:
             for work, some, batch in finished:
@@ -73,25 +41,24 @@ class Scheduler:
                     progress(done / (len(cells) * len(seeds)))
         return [work.results for work in works]
 
-    def _finished(self, works: list[_Work]) -> Generator[tuple[_Work, range, Batch], None, None]:
+    def _finished(self, works: list[Work]) -> Generator[Finished, None, None]:
         works = [work for work in works if not work.is_claimed.all()]
-        workers_each = -(-self._workers // max(1, len(works)))
-        claims = ((work, some) for work in works for some in work.claims(workers_each))
-        stop, running = threading.Event(), dict[Future[tuple[Batch, float]], tuple[_Work, range]]()
         on_gpu = any(work.cell.device == "cuda" for work in works)
         threads, at_once = (MOST_QUEUES,) * 2 if on_gpu else (self._workers, 2 * self._workers)
         executor = self._executor or futures.ThreadPoolExecutor(threads)
+        is_remote = not isinstance(executor, futures.ThreadPoolExecutor)
+        jobs = jobs_for_gpu(works) if on_gpu else jobs_for_cores(works, self._workers, is_remote)
+        stop, running = threading.Event(), dict[Future[tuple[Batch, float]], Job]()
         try:
             with deferred_interrupt() as pressed:
                 while not pressed.is_set():
-                    for work, some in islice(claims, at_once - len(running)):
-                        running[self._submit(executor, work, some, stop)] = work, some
+                    for job in islice(jobs, at_once - len(running)):
+                        run = job.run if is_remote else stoppable(job.run, stop)
+                        running[executor.submit(run, job.runs)] = job
                     if not running:
                         return
                     for future in futures.wait(running, 0.1, futures.FIRST_COMPLETED).done:
-                        (work, some), (batch, seconds) = running.pop(future), future.result()
-                        work.runner.learn_pace(len(some), seconds)
-                        yield work, some, batch
+                        yield from _shared_out(running.pop(future), *future.result())
                     self._store.flush()
             raise KeyboardInterrupt
         except futures.BrokenExecutor as error:
@@ -105,9 +72,9 @@ class Scheduler:
             if not self._executor:
                 executor.shutdown(wait=False)
 
-    def _submit(
-        self, executor: Executor, work: _Work, seeds: range, stop: threading.Event
-    ) -> Future[tuple[Batch, float]]:
-        if isinstance(executor, futures.ThreadPoolExecutor):
-            return executor.submit(stoppable(work.runner.run, stop), seeds)
-        return executor.submit(run_pickled, source_digest(), work.pickled, seeds)
+
+def _shared_out(job: Job, batch: Batch, seconds: float) -> Iterator[Finished]:
+    job.learn_pace(len(batch.readings), seconds)
+    for work, some in job.claims:
+        yield work, some, batch[: len(some)]
+        batch = batch[len(some) :]

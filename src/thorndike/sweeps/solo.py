@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,28 @@ from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import arrays_of, restored
 from thorndike.errors import DivergenceError, InputError
 from thorndike.experiments.greedy import play_greedily
+from thorndike.experiments.interaction import LOG_FULL
 from thorndike.experiments.readout import measures_of, snapshot
 from thorndike.problems.problem import Problem
 from thorndike.sweeps.cell import GREEDY_EPISODES, MEASURES, VALUE, Batch, Cell
 from thorndike.sweeps.machines import Alone
 
 
-def run_solo(cell: Cell, seed: int, batch: Batch, row: int) -> None:
-    """Fill one row of `batch`."""
+def redo_failed(
+    cells: Sequence[Cell], seeds: Sequence[int], batch: Batch, statuses: np.ndarray
+) -> None:
+    """Alone, a run that went wrong is either marked as diverged or raises a clear error."""
+    for row in np.flatnonzero(statuses > LOG_FULL).tolist():
+        batch.readings[row] = batch.greedy_returns[row] = np.nan
+        try:
+            _run_solo(cells[row], seeds[row], batch, row)
+        except InputError as error:
+            raise InputError(
+                f"{error} This was seed {seeds[row]} of {cells[row].agent}."
+            ) from error
+
+
+def _run_solo(cell: Cell, seed: int, batch: Batch, row: int) -> None:
     is_shared = cell.example[2] is not None  # Python steps it, so it holds state of its own.
     problem = _copy_of(cell.problem) if is_shared else cell.problem
     run, readings, snapshots = Alone(*cell.start(seed, problem)), batch.readings[row], []

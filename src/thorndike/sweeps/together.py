@@ -1,5 +1,6 @@
 """The runs of a stack, taken from reading to reading, and then tried out."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
@@ -21,7 +22,11 @@ _PLAYED_CELLS = 2**20
 
 
 def run_stacked(
-    cell: Cell, seeds: range, machine: Together, batch: Batch, helpers: Executor | None = None
+    cell: Cell,
+    seeds: Sequence[int],
+    machine: Together,
+    batch: Batch,
+    helpers: Executor | None = None,
 ) -> np.ndarray:
     """Fill `batch`, and return each run's last status. Rows above LOG_FULL are to be redone.
 
