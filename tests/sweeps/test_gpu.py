@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import thorndike as td
-from thorndike.sweeps import cuda, gpu_runner, marking
+from thorndike.sweeps import claims, cuda, gpu, gpu_runner, marking
 
 
 def has_gpu():
@@ -141,18 +141,56 @@ def test_batches_fit_memory_and_overflowing_runs_are_redone(stand_in, monkeypatc
     assert 1 < stand_in.most_threads < 20
 
 
-@pytest.mark.parametrize(("problem", "seeds"), [("Taxi-v4", 3), ("FrozenLake8x8-v1", 9)])
-def test_settings_that_differ_in_numbers_share_a_batch(stand_in, problem, seeds):
+@pytest.fixture
+def one_queue(monkeypatch):
+    monkeypatch.setattr(claims, "MOST_QUEUES", 1)
+
+
+@pytest.mark.parametrize("problem", ["Taxi-v4", "FrozenLake8x8-v1"])
+def test_settings_that_differ_in_numbers_share_a_batch(stand_in, one_queue, problem):
     grid = {"alpha": [0.1, 0.5], "initial": [0.0, 1.0], "epsilon": [0.1, 0.3], "gamma": [0.9, 0.95]}
-    assert_same_on_both(problem, td.QLearning(), steps=3000, seeds=seeds, **grid)
-    assert stand_in.most_threads == 8 * seeds  # Each gamma has its own, as it is scored apart.
+    assert_same_on_both(problem, td.QLearning(), steps=3000, seeds=3, **grid)
+    assert stand_in.most_threads == 8 * 3  # Each gamma has its own, as it is scored apart.
 
 
-def test_a_larger_sweep_fills_the_gaps_in_many_settings(stand_in, tmp_path):
+def test_a_larger_sweep_fills_the_gaps_in_many_settings(stand_in, one_queue, tmp_path):
     sweep = {"problem": "Taxi-v4", "agents": td.QLearning(), "alpha": [0.1, 0.2, 0.4], "steps": 500}
     td.compare(**sweep, seed=20, seeds=1, device="cuda", out=tmp_path)
     larger = td.compare(**sweep, seeds=45, device="cuda", out=tmp_path)
     pd.testing.assert_frame_equal(larger.curves, td.compare(**sweep, seeds=45).curves)
+
+
+def test_settings_whose_models_grow_go_fewer_at_a_time(stand_in, one_queue, monkeypatch):
+    sent, recipe_for = [], gpu._recipe_for
+
+    def noting(settings):
+        sent.append((len(settings), settings[0][0].stride))
+        return recipe_for(settings)
+
+    monkeypatch.setattr(gpu, "_recipe_for", noting)
+    assert_same_on_both("Taxi-v4", td.DynaQ(), alpha=[0.1, 0.2, 0.3, 0.4], steps=4000, seeds=2)
+    assert sent[0][0] > sent[-1][0] and sent[0][1] < sent[-1][1]
+
+
+@td.part
+class Overlapping(NamedTuple):
+    downs: np.ndarray
+    rights: np.ndarray
+    num_states: int = 2
+    num_actions: int = 2
+
+    def reset(self, random):
+        return 0
+
+    def step(self, state, action, random):
+        return 1, self.downs[1, state + action] - self.rights[2, action], state == 1
+
+
+def test_views_of_one_array_stay_distinct(either_device):
+    grid = np.arange(9.0).reshape(3, 3) ** 2
+    grid.flags.writeable = False
+    world = Overlapping(grid[:-1], grid[:, :-1])
+    assert_same_on_both(world, td.QLearning(), steps=100, seeds=2, by="mean_return")
 
 
 def test_large_tables_take_turns(stand_in, monkeypatch):
@@ -246,9 +284,10 @@ def test_a_gpu_equals_the_cpu_but_for_rounding(problem, agent):
 
 
 @needs_gpu
-def test_many_settings_and_batches_share_a_gpu():
-    rates = np.linspace(0.05, 1, 20).tolist()
-    assert_same_on_both("FrozenLake-v1", td.QLearning(), alpha=rates, episodes=50, seeds=5000)
+@pytest.mark.parametrize(("settings", "seeds"), [(3, 5000), (200, 7)])
+def test_many_settings_and_batches_share_a_gpu(settings, seeds):
+    rates = np.linspace(0.05, 1, settings).tolist()
+    assert_same_on_both("FrozenLake-v1", td.QLearning(), alpha=rates, episodes=50, seeds=seeds)
 
 
 @needs_gpu

@@ -17,6 +17,7 @@ from thorndike.api import comparing
 from thorndike.api.comparing import sweep_of
 from thorndike.problems.problem import digest
 from thorndike.sweeps import batches, own_code, store
+from thorndike.sweeps.contest import Contest
 from thorndike.sweeps.scheduling import Scheduler
 from thorndike.sweeps.store import Store
 
@@ -148,6 +149,16 @@ def test_runs_go_to_the_cache_after_a_second_or_when_the_sweep_fails(monkeypatch
         assert [seeds for seeds, _ in cache.saved(cell, range(3))] == [range(1)]
         raise KeyboardInterrupt
     assert len(list(cache.saved(cell, range(3)))) == 3
+
+
+def test_a_long_sweep_is_on_disk_before_its_settings_are_ranked(monkeypatch):
+    cache, files = Store(None), []
+    cache._began -= 60
+    ranked = property(lambda c: files.append(len(list(cache.folder.glob("*/*")))) or c.entries)
+    monkeypatch.setattr(Contest, "ranked", ranked)
+    sweep = sweep_of("FrozenLake-v1", td.QLearning(), alpha=[0.1, 0.2], steps=10, seeds=1)
+    sweep.run(Scheduler(cache, workers=1))
+    assert files == [2]
 
 
 def test_only_new_seeds_changed_settings_and_damaged_files_are_run(tmp_path, seeds_run):

@@ -19,7 +19,7 @@ from thorndike.engine.tree import walk, with_arrays
 Layout = tuple[tuple[int, int] | None, ...]
 """For each array, in the order of `walk`: None, or the number of its copy and its size in words."""
 
-MOST_BYTES_IN_REGISTERS = 256
+_MOST_BYTES = 256
 _WORD = ir.IntType(64)
 _VECTOR_BYTES = 16
 _GLOBAL_MEMORY = 1
@@ -29,7 +29,7 @@ def layout_of(root: Any) -> Layout:
     numbers: dict[int, int] = {}
     return tuple(
         (numbers.setdefault(id(array), len(numbers)), -(-array.nbytes // 8))
-        if array.flags.writeable and 0 < array.nbytes <= MOST_BYTES_IN_REGISTERS
+        if array.flags.writeable and 0 < array.nbytes <= _MOST_BYTES
         else None
         for _, array in walk(root)
         if isinstance(array, np.ndarray)

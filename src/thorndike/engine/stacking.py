@@ -8,8 +8,8 @@ import numpy as np
 from thorndike.engine.memory import zeros
 from thorndike.engine.tree import arrays_of, rebuilt, walk
 
-LINE = 64
-_HALF = LINE // 2
+_LINE = 64
+_HALF = _LINE // 2
 
 
 class Stack:
@@ -21,10 +21,10 @@ class Stack:
     def __init__(self, template: Any, count: int) -> None:
         self._offsets, used = {}, 0
         for path, array in (arrays := arrays_of(template)).items():
-            used += -used % (LINE if array.nbytes > _HALF else _HALF)  # Straddle no line in vain.
+            used += -used % (_LINE if array.nbytes > _HALF else _HALF)  # Straddle no line in vain.
             self._offsets[path], used = used, used + max(1, array.nbytes)
-        lines = used // LINE + 1 | 1  # Odd, so copies fall in different cache sets.
-        self.stride = lines * LINE
+        lines = used // _LINE + 1 | 1  # Odd, so copies fall in different cache sets.
+        self.stride = lines * _LINE
         self.memory = zeros((count, self.stride), np.uint8)
         views = {id(array): self._view(0, path, array) for path, array in arrays.items()}
         self.first = rebuilt(template, lambda _, field: views.get(id(field), field))

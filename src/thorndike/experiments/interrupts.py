@@ -47,13 +47,18 @@ def stop_if_asked() -> None:
 class Pace:
     """How many steps to take in the next chunk."""
 
-    def __init__(self, steps: int = 1) -> None:
-        self.steps, self._began = steps, time.perf_counter()
+    def __init__(self, steps: int = 1, seconds: float | None = None) -> None:
+        self.steps, self._seconds = steps, seconds or CHUNK_SECONDS
+        self.restart()
+
+    def restart(self) -> None:
+        """The time since the last chunk went on something else."""
+        self._began = time.perf_counter()
 
     def took(self, steps: int) -> None:
         stop_if_asked()
         began, self._began = self._began, time.perf_counter()
-        fitting = int(CHUNK_SECONDS * steps / (self._began - began + 1e-9))
+        fitting = int(self._seconds * steps / (self._began - began + 1e-9))
         self.steps = max(1, min(16 * self.steps, fitting))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from thorndike.engine.compile import source_digest
 from thorndike.sweeps.batches import Runner, run_pickled
 from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
 
 
@@ -38,15 +39,15 @@ class Work:
         return self.seeds[rows]
 
 
-class Job(NamedTuple):
+class Task(NamedTuple):
     claims: list[tuple[Work, range]]
     run: Callable[[Any], tuple[Batch, float]]
     """Given `runs`, makes the rows of all the claims, and says how many seconds that took."""
-    runs: Any
+    runs: range | list[tuple[Cell, range]]
     learn_pace: Callable[[int, float], None] = lambda runs, seconds: None
 
 
-def jobs_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Iterator[Job]:
+def tasks_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Iterator[Task]:
     workers_each = -(-workers // max(1, len(works)))
     for work in works:
         runner = Runner(work.cell)
@@ -55,11 +56,11 @@ def jobs_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Iter
             pickled = bytes(cloudpickle.dumps(work.cell, protocol=5))
             run = functools.partial(run_pickled, source_digest(), pickled)
         while some := work.claim(runner.batch_size(len(work.seeds), workers_each)):
-            yield Job([(work, some)], run, some, runner.learn_pace)
+            yield Task([(work, some)], run, some, runner.learn_pace)
 
 
-def jobs_for_gpu(works: Sequence[Work]) -> Iterator[Job]:
-    """Settings of one family share batches, or few seeds each would leave the GPU idle."""
+def tasks_for_gpu(works: Sequence[Work]) -> Iterator[Task]:
+    """Where there are more settings than queues, those of one family share batches."""
     from thorndike.sweeps.gpu_families import family_of
     from thorndike.sweeps.gpu_runner import GpuRunner
 
@@ -67,10 +68,11 @@ def jobs_for_gpu(works: Sequence[Work]) -> Iterator[Job]:
     for work in works:
         families.setdefault(family_of(work.cell), []).append(work)
     # All are sized now, before any takes memory.
-    runners = [GpuRunner(family[0].cell, len(family)) for family in families.values()]
+    runners = [GpuRunner(family[0].cell) for family in families.values()]
     for runner, family in zip(runners, families.values(), strict=True):
-        for claims in _bundles(family, runner.most_runs, runner.most_settings):
-            yield Job(claims, runner.run, [(w.cell, seed) for w, some in claims for seed in some])
+        runs = min(runner.size.runs, len(family[0].seeds) * -(-len(works) // MOST_QUEUES))
+        for claims in _bundles(family, runs, runner.size.settings):
+            yield Task(claims, runner.run, [(work.cell, some) for work, some in claims])
 
 
 def _bundles(works: Sequence[Work], runs: int, settings: int) -> Iterator[list[tuple[Work, range]]]:

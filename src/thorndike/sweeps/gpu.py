@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,30 +13,32 @@ from numpy.typing import DTypeLike
 from thorndike.engine.compile import type_of
 from thorndike.engine.pinning import Pinned
 from thorndike.engine.registers import Layout, layout_of
-from thorndike.engine.stacking import LINE, Stack
+from thorndike.engine.stacking import Stack
 from thorndike.engine.tree import rebuilt
 from thorndike.sweeps import cuda
 from thorndike.sweeps.cell import EPISODES, STATUS, STEPS, Cell
+from thorndike.sweeps.gpu_families import view_of
 from thorndike.sweeps.gpu_jobs import Crew, Jobs, Recipe, jobs_for
 from thorndike.sweeps.machines import Together
 from thorndike.sweeps.stacked import streams_in
-from thorndike.sweeps.weaving import LINE_WORDS, runs_a_group
 
 Stacked = tuple[Stack, Sequence[int]]
 """A setting's seeds, and a stack of them all, or of the first if they differ in streams alone."""
 
 
 class Gpu(Together):
+    chunk_seconds = 0.25  # On a busy GPU, a launch alone may take as long as a core's chunk.
+
     def __init__(self, queue: cuda.Queue, cell: Cell, settings: Sequence[Stacked]) -> None:
         """The settings are of `cell`'s family."""
         counts, model = [len(seeds) for _, seeds in settings], settings[0][0]
-        runs, group, policy = sum(counts), runs_a_group(model.first), cell.empty_policy()
+        runs, policy = sum(counts), cell.empty_policy()
         self._queue, self._latest = queue, np.zeros((runs, cell.columns))
         self.taken, self.ended, self.statuses = (
             self._latest[:, column] for column in (STEPS, EPISODES, STATUS)
         )
-        self._sent: dict[Any, int] = {}
-        words = self._room(np.uint64, -(-runs // group), model.stride // LINE, group, LINE_WORDS)
+        self._sent: dict[Hashable, int] = {}
+        words = self._room(np.uint64, runs, model.stride // 8)
         self._readings = self._room(np.float64, runs, cell.columns)
         self._policies = self._room(policy.dtype, runs, len(policy))
         members = [rebuilt(s.first, functools.partial(self._moved, s, words)) for s, _ in settings]
@@ -46,7 +48,7 @@ class Gpu(Together):
             _standing_at(queue.upload(array), array.shape, array.dtype)
             for array in (*_recipe_for(settings), addresses.repeat(counts))
         )
-        crew = Crew(Recipe(*recipe), words, by_run, self._readings, self._policies)
+        crew = Crew(Recipe(*recipe), by_run, words, self._readings, self._policies)
         self._jobs = _loaded_jobs(type_of((crew, members[0])), layout_of(model.first))
         self._address = queue.upload(Pinned(crew).memory)
         self._run(self._jobs.start)
@@ -60,11 +62,9 @@ class Gpu(Together):
         if not isinstance(field, np.ndarray):
             return field
         if field.flags.writeable:
-            line, rest = divmod(stack.offset_of(field), LINE)
-            group = words.shape[2]
-            shape = (len(field) * group, *field.shape[1:]) if field.nbytes > LINE else field.shape
-            return _standing_at(words.ctypes.data + line * group * LINE + rest, shape, field.dtype)
-        if (key := (field.ctypes.data, field.strides, field.nbytes)) not in self._sent:
+            address = words.ctypes.data + stack.offset_of(field)
+            return _standing_at(address, field.shape, field.dtype)
+        if (key := view_of(field)) not in self._sent:
             self._sent[key] = self._queue.upload(field)
         shared = _standing_at(self._sent[key], field.shape, field.dtype)
         shared.flags.writeable = False
@@ -87,7 +87,7 @@ def _recipe_for(settings: Sequence[Stacked]) -> Recipe:
     templates = np.concatenate([stack.memory for stack, _ in settings]).view(np.uint64)
     model, every_seed = settings[0][0], [seed for _, seeds in settings for seed in seeds]
     stream_at = np.full(templates.shape[1], -1)
-    if len(templates) == len(every_seed):
+    if len(templates) == len(every_seed):  # Every run has a row, with its streams in it.
         return Recipe(templates, np.arange(len(templates)), stream_at, np.zeros((0, 0), np.uint64))
     states, streams = zip(*streams_in(model, every_seed), strict=True)
     stream_at[[model.offset_of(state) // templates.itemsize for state in states]] = range(

@@ -9,9 +9,9 @@ from thorndike.engine.compile import type_of
 from thorndike.engine.tree import walk
 from thorndike.errors import InputError
 from thorndike.sweeps.cell import Cell
+from thorndike.sweeps.padding import can_pad
 from thorndike.sweeps.stacked import (
     differs_only_in_streams,
-    is_all_ours,
     member_of,
     parts_with,
     why_not_read,
@@ -32,12 +32,17 @@ def family_of(cell: Cell) -> Hashable:
     arrays = tuple(
         (numbers.setdefault(id(field), len(numbers)), field.shape)
         if field.flags.writeable
-        else (field.ctypes.data, field.shape, field.strides)
+        else view_of(field)
         for _, field in walk(member)
         if isinstance(field, np.ndarray)
     )
     reading = id(cell.problem), cell.agent.criterion(), cell.budget, cell.points, cell.plays
-    return reading, type_of(member), arrays, is_all_ours(cell), differs_only_in_streams(cell)
+    return reading, type_of(member), arrays, can_pad(cell), differs_only_in_streams(cell)
+
+
+def view_of(array: np.ndarray) -> Hashable:
+    """The same for arrays that show the same memory in the same way."""
+    return array.ctypes.data, array.shape, array.strides, array.dtype
 
 
 def _why_not_portable(cell: Cell) -> str:

@@ -11,7 +11,6 @@ from thorndike.engine.registers import Layout, in_registers
 from thorndike.sweeps.cell import STATUS
 from thorndike.sweeps.cuda import Job
 from thorndike.sweeps.kernels import RAISED
-from thorndike.sweeps.weaving import LINE_WORDS
 
 
 @part
@@ -23,32 +22,22 @@ class Recipe(NamedTuple):
     stream_at: np.ndarray  # By word: its column in `streams`, or -1.
     streams: np.ndarray
 
-    def write(self, run: int, first: int, words: np.ndarray) -> None:
+    def write(self, run: int, row: np.ndarray) -> None:
         template = self.templates[self.template_of[run]]
-        for word in range(len(words)):
-            column = self.stream_at[first + word]
-            words[word] = template[first + word] if column < 0 else self.streams[run, column]
+        for word in range(len(row)):
+            column = self.stream_at[word]
+            row[word] = template[word] if column < 0 else self.streams[run, column]
 
 
 @part
 class Crew(NamedTuple):
-    """All that the threads work on. Each has a row of the last three."""
+    """All that the threads work on. The arrays go by run."""
 
     recipe: Recipe
-    stack: np.ndarray  # Groups by lines by runs of the group by words.
     members: np.ndarray  # The address of a pinned `Member` with the run's setting.
+    stack: np.ndarray  # In words.
     readings: np.ndarray
     policies: np.ndarray
-
-    def shift(self, run: int) -> int:
-        """The bytes from the first run's arrays to this one's."""
-        group, place = divmod(run, self.stack.shape[2])
-        return int(group * self.stack.strides[0] + place * self.stack.strides[2])
-
-    def lay_out(self, run: int) -> None:
-        group, place = divmod(run, self.stack.shape[2])
-        for line in range(self.stack.shape[1]):
-            self.recipe.write(run, line * LINE_WORDS, self.stack[group, line, place])
 
 
 class Jobs(NamedTuple):
@@ -65,7 +54,7 @@ def jobs_for(kinds: Any, layout: Layout) -> Jobs:
     @inline
     def share_of(run: int, address: int) -> tuple[Any, np.ndarray, np.ndarray]:
         crew = unpin(address, crew_kind, 0)
-        member = unpin(crew.members[run], member_kind, crew.shift(run))
+        member = unpin(crew.members[run], member_kind, run * crew.stack.strides[0])
         if crew.readings[run, STATUS] == RAISED:
             member.interaction.position[0]["status"] = RAISED
         crew.readings[run, STATUS] = RAISED  # An error ends a thread in silence, and leaves this.
@@ -73,7 +62,7 @@ def jobs_for(kinds: Any, layout: Layout) -> Jobs:
 
     def start(run: int, address: int, most: int, steps: int, episodes: int) -> None:
         crew = unpin(address, crew_kind, 0)
-        crew.lay_out(run)
+        crew.recipe.write(run, crew.stack[run])
         for column in range(crew.readings.shape[1]):
             crew.readings[run, column] = 0.0
 

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +20,10 @@ from thorndike.experiments.interrupts import stop_if_asked
 from thorndike.sweeps import cuda
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.gpu import Gpu
+from thorndike.sweeps.padding import can_pad, padded
 from thorndike.sweeps.solo import redo_failed
-from thorndike.sweeps.stacked import differs_only_in_streams, is_all_ours, new_stack
+from thorndike.sweeps.stacked import differs_only_in_streams, new_stack
 from thorndike.sweeps.together import run_stacked
-from thorndike.sweeps.weaving import can_weave, runs_a_group, woven
 
 _MOST_RUNS = 4096  # Of one batch. All the queues together then fill the largest GPU.
 _HOST_SHARE = 2**25
@@ -32,31 +33,39 @@ _shares = threading.Semaphore(cuda.MOST_QUEUES)
 _taking_shares = threading.Lock()
 
 
+class Size(NamedTuple):
+    """The most in a batch, and the shares of memory that it takes: one, unless tables are large."""
+
+    runs: int
+    settings: int
+    shares: int
+
+
 class GpuRunner:
     """For `cell`'s family. Half of the GPU's free memory is cut into a share for each queue."""
 
-    def __init__(self, cell: Cell, settings: int) -> None:
-        self._cell, self._is_cloned = cell, differs_only_in_streams(cell)
-        self._is_woven = is_all_ours(cell) and can_weave(cell.example[0])
+    def __init__(self, cell: Cell) -> None:
+        self._cell, self._is_cloned, self._pads = cell, differs_only_in_streams(cell), can_pad(cell)
         self._share = max(1, cuda.card().free_bytes() // (2 * cuda.MOST_QUEUES))
         self._growths = 0
-        template = self._stack(cell, [0], 0).stride
-        self.most_settings = max(1, min(settings, min(self._share, _HOST_SHARE) // 4 // template))
-        self.most_runs = self._size(0, self.most_settings)[0]
+        self.size = self._size(0)
 
-    def run(self, wanted: Sequence[tuple[Cell, int]]) -> tuple[Batch, float]:
-        """A row for each cell and seed, given cell by cell, and the seconds that they took.
+    def run(self, wanted: Sequence[tuple[Cell, range]]) -> tuple[Batch, float]:
+        """A row for each cell and seed, and the seconds that they took.
 
         Parts cannot grow on the device, so runs that overflow are redone with more room.
         """
-        cells, seeds = zip(*wanted, strict=True)
+        cells = [cell for cell, some in wanted for _ in some]
+        seeds = [seed for _, some in wanted for seed in some]
+        setting_of = np.arange(len(wanted)).repeat([len(some) for _, some in wanted])
         began, batch = time.perf_counter(), self._cell.empty_batch(len(seeds))
         statuses, done = np.zeros(len(seeds)), 0
         while done < len(seeds):
             growths = self._growths
-            runs, shares = self._size(growths, len(set(cells)))
-            rows = slice(done, done + runs)
-            with _holding(shares):
+            size = self._size(growths)
+            beyond = int(setting_of.searchsorted(setting_of[done] + size.settings))
+            rows = slice(done, min(done + size.runs, beyond))
+            with _holding(size.shares):
                 statuses[rows] = self._attempt(cells[rows], seeds[rows], batch[rows], growths)
             if (statuses[rows] == WAITING).any():
                 self._growths = max(self._growths, growths + 1)
@@ -77,22 +86,26 @@ class GpuRunner:
             return run_stacked(self._cell, seeds, gpu, batch, _scoring_threads())
 
     def _stack(self, cell: Cell, seeds: Sequence[int], growths: int) -> Stack:
-        adjust = woven if self._is_woven else functools.partial(_grown, growths)
+        def adjust(interaction: Interaction) -> Interaction:
+            return _grown(growths, padded(interaction) if self._pads else interaction)
+
         return new_stack(cell, seeds[:1] if self._is_cloned else seeds, adjust)
 
-    def _size(self, growths: int, settings: int) -> tuple[int, int]:
-        """The most runs in a batch, and the shares that it takes: one, unless tables are large."""
+    def _size(self, growths: int) -> Size:
+        """The settings' templates take up to a quarter of a share."""
         cell, stack = self._cell, self._stack(self._cell, [0], growths)
+        settings = max(1, min(self._share, _HOST_SHARE) // 4 // stack.stride)
         arrays = (field for _, field in walk(stack.first) if isinstance(field, np.ndarray))
         common = sum(array.nbytes for array in arrays if not array.flags.writeable)
-        common += (settings + runs_a_group(stack.first)) * stack.stride  # Templates, a last group.
+        common += (settings + 1) * stack.stride  # The recipe.
         sent, policy = 0 if self._is_cloned else stack.stride, cell.empty_policy().nbytes
         on_gpu = sent + stack.stride + policy
         on_host = 2 * sent + _POLICY_COPIES * policy + cell.empty_batch(1).readings.nbytes
         room = max(self._share - common, common)
         runs = max(1, min(_MOST_RUNS, room // on_gpu, _HOST_SHARE // on_host))
-        shares = max((common + runs * on_gpu) / self._share, runs * on_host / _HOST_SHARE)
-        return runs, min(math.ceil(shares), cuda.MOST_QUEUES)
+        host_bytes = max(runs * on_host, 2 * settings * stack.stride)
+        shares = max((common + runs * on_gpu) / self._share, host_bytes / _HOST_SHARE)
+        return Size(runs, settings, min(math.ceil(shares), cuda.MOST_QUEUES))
 
 
 def _grown(growths: int, interaction: Interaction) -> Interaction:

@@ -19,13 +19,16 @@ from thorndike.sweeps.interleaving import advance_lanes
 
 
 class Machine(ABC):
+    chunk_seconds: float | None = None
+
     def reaching(self, limits: Iterable[Sequence[int]]) -> Iterator[int]:
         """Yields the number of each (steps, episodes), once every run has reached one of them."""
-        pace = Pace(16)
+        pace = Pace(16, self.chunk_seconds)
         for mark, (steps, episodes) in enumerate(limits):
             while taken := self._advance(pace.steps, steps, episodes):
                 pace.took(taken)
             yield mark
+            pace.restart()
 
     @abstractmethod
     def _advance(self, most: int, steps: int, episodes: int) -> int:

@@ -11,7 +11,7 @@ from thorndike.engine.cores import CORES
 from thorndike.errors import InputError
 from thorndike.experiments.interrupts import deferred_interrupt, stoppable
 from thorndike.sweeps.cell import Batch, Cell
-from thorndike.sweeps.claims import Job, Work, jobs_for_cores, jobs_for_gpu
+from thorndike.sweeps.claims import Task, Work, tasks_for_cores, tasks_for_gpu
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
 
@@ -24,18 +24,18 @@ class Scheduler:
     def __init__(
         self, store: Store, executor: Executor | None = None, workers: int | None = None
     ) -> None:
-        self._store, self._executor = store, executor
+        self.store, self._executor = store, executor
         self._workers = workers or getattr(executor, "_max_workers", None) or CORES
 
     def run(
         self, cells: Sequence[Cell], seeds: range, progress: Callable[[float], None] | None = None
     ) -> list[Batch]:
-        works = [Work(cell, seeds, self._store) for cell in cells]
+        works = [Work(cell, seeds, self.store) for cell in cells]
         done = sum(int(work.is_claimed.sum()) for work in works)
         with contextlib.closing(self._finished(works)) as finished:
             for work, some, batch in finished:
                 work.take(some, batch)
-                self._store.add(work.cell, some, batch)
+                self.store.add(work.cell, some, batch)
                 done += len(some)
                 if progress:
                     progress(done / (len(cells) * len(seeds)))
@@ -47,19 +47,19 @@ class Scheduler:
         threads, at_once = (MOST_QUEUES,) * 2 if on_gpu else (self._workers, 2 * self._workers)
         executor = self._executor or futures.ThreadPoolExecutor(threads)
         is_remote = not isinstance(executor, futures.ThreadPoolExecutor)
-        jobs = jobs_for_gpu(works) if on_gpu else jobs_for_cores(works, self._workers, is_remote)
-        stop, running = threading.Event(), dict[Future[tuple[Batch, float]], Job]()
+        tasks = tasks_for_gpu(works) if on_gpu else tasks_for_cores(works, self._workers, is_remote)
+        stop, running = threading.Event(), dict[Future[tuple[Batch, float]], Task]()
         try:
             with deferred_interrupt() as pressed:
                 while not pressed.is_set():
-                    for job in islice(jobs, at_once - len(running)):
-                        run = job.run if is_remote else stoppable(job.run, stop)
-                        running[executor.submit(run, job.runs)] = job
+                    for task in islice(tasks, at_once - len(running)):
+                        run = task.run if is_remote else stoppable(task.run, stop)
+                        running[executor.submit(run, task.runs)] = task
                     if not running:
                         return
                     for future in futures.wait(running, 0.1, futures.FIRST_COMPLETED).done:
                         yield from _shared_out(running.pop(future), *future.result())
-                    self._store.flush()
+                    self.store.flush()
             raise KeyboardInterrupt
         except futures.BrokenExecutor as error:
             raise InputError(
@@ -73,8 +73,8 @@ class Scheduler:
                 executor.shutdown(wait=False)
 
 
-def _shared_out(job: Job, batch: Batch, seconds: float) -> Iterator[Finished]:
-    job.learn_pace(len(batch.readings), seconds)
-    for work, some in job.claims:
+def _shared_out(task: Task, batch: Batch, seconds: float) -> Iterator[Finished]:
+    task.learn_pace(len(batch.readings), seconds)
+    for work, some in task.claims:
         yield work, some, batch[: len(some)]
         batch = batch[len(some) :]

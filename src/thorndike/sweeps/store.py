@@ -26,6 +26,7 @@ class Store:
         self.folder = folder or platformdirs.user_cache_path("thorndike") / "sweeps"
         self._unsaved: deque[tuple[float, Path, Batch]] = deque()
         self._used: set[Path] = set()
+        self._began = time.monotonic()
 
     def saved(self, cell: Cell, seeds: range) -> Iterator[tuple[range, Batch]]:
         """The batches that hold any of `seeds`. A damaged one is left out, and so is run again."""
@@ -52,6 +53,10 @@ class Store:
                 _, path, batch = self._unsaved.popleft()
                 write_archive(path, _KIND, {}, vars(batch))
                 self._used.add(path)
+
+    def settle(self) -> None:
+        """Before slow work with no `flush` in it. Only a sweep's first second is left waiting."""
+        self.flush(now=time.monotonic() - self._began > _GRACE_SECONDS)
 
     def __enter__(self) -> Self:
         return self

@@ -78,6 +78,8 @@ class Sweep:
             Contest(score, [next(finished) for _ in settings]) for score, settings in self.entries
         ]
         picked = [contest for contest in contests if len(contest.entries) > 1]
+        if picked:
+            scheduler.store.settle()  # Ranking solves the model.
         fresh = range(self.seeds.stop, self.seeds.stop + min(len(self.seeds), _MOST_FRESH_SEEDS))
         reruns = dict(
             zip(picked, runs_of([c.ranked[0].setting for c in picked], fresh), strict=True)
