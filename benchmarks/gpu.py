@@ -18,7 +18,7 @@ def rate(problem, agent, seeds, steps, device="cuda", repeats=1, **options):
     def sweep(seeds, steps):
         return td.compare(problem, agent, seeds=seeds, steps=steps, device=device, **options).table
 
-    settings = len(sweep(4, 1000)) // 4
+    settings = len(sweep(64, 1000)) // 64
     seconds = fastest(lambda: sweep(seeds, steps), repeats=repeats)[0]
     return settings * seeds * steps / seconds / 1e9
 
@@ -39,21 +39,21 @@ def main():
     except td.InputError as error:
         print(error)
         return
-    header("Billion steps a second", "Steps a run", "thorndike", "JAX, best batch", "Ratio")
+    header(
+        "Billion steps a second", "Steps a run", "Points", "thorndike", "JAX, best batch", "Ratio"
+    )
     for name in ("FrozenLake8x8-v1", "Taxi-v4"):
         in_jax = best_in_jax(name)
-        for power, repeats in (5, 2), (6, 2), (7, 1):
-            ours = rate(name, td.QLearning(), RUNS, 10**power, repeats=repeats)
-            row(name, f"10^{power}", ours, in_jax, ours / in_jax)
-    header("Billion steps a second", "Runs", "Steps", "GPU", "All cores")
-    rates = {"alpha": np.linspace(0.01, 1, 64).tolist()}
+        for power, points, repeats in (7, 25, 1), (6, 25, 2), (5, 25, 2), (5, 1, 2):
+            ours = rate(name, td.QLearning(), RUNS, 10**power, repeats=repeats, points=points)
+            row(name, f"10^{power}", points, ours, in_jax, ours / in_jax)
+    header("Billion steps a second", "Seeds", "Steps", "GPU", "All cores")
     grid = {name: np.linspace(0.01, 0.5, 32).tolist() for name in ("alpha", "epsilon")}
     for title, problem, agent, seeds, steps, options in (
         ("Q-learning, cliff", "cliff", td.QLearning(), 256, 10**6, {}),
         ("Q-learning, cliff", "cliff", td.QLearning(), 4096, 10**6, {}),
-        ("The same, 64 settings", "cliff", td.QLearning(), 256, 10**5, rates),
         ("Q-learning, Taxi, 1,024 settings", "Taxi-v4", td.QLearning(), 16, 10**6, grid),
-        ("Dyna-Q, Dyna maze", "dyna-maze", td.DynaQ(), 2**14, 10**4, {}),
+        ("Dyna-Q, Dyna maze", "dyna-maze", td.DynaQ(), 4096, 10**5, {}),
         ("UCB, bandit", "bandit", td.UCB(), RUNS, 10**4, {}),
     ):
         speeds = (rate(problem, agent, seeds, steps, d, **options) for d in ("cuda", "cpu"))

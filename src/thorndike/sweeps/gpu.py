@@ -90,9 +90,8 @@ def _recipe_for(settings: Sequence[Stacked]) -> Recipe:
     if len(templates) == len(every_seed):  # Every run has a row, with its streams in it.
         return Recipe(templates, np.arange(len(templates)), stream_at, np.zeros((0, 0), np.uint64))
     states, streams = zip(*streams_in(model, every_seed), strict=True)
-    stream_at[[model.offset_of(state) // templates.itemsize for state in states]] = range(
-        len(states)
-    )
+    for column, state in enumerate(states):
+        stream_at[model.offset_of(state) // templates.itemsize] = column
     template_of = np.arange(len(settings)).repeat([len(seeds) for _, seeds in settings])
     return Recipe(templates, template_of, stream_at, np.column_stack(streams))
 
