@@ -284,7 +284,7 @@ def test_a_gpu_equals_the_cpu_but_for_rounding(problem, agent):
 
 
 @needs_gpu
-@pytest.mark.parametrize(("settings", "seeds"), [(3, 5000), (200, 7)])
+@pytest.mark.parametrize(("settings", "seeds"), [(20, 5000), (200, 7)])
 def test_many_settings_and_batches_share_a_gpu(settings, seeds):
     rates = np.linspace(0.05, 1, settings).tolist()
     assert_same_on_both("FrozenLake-v1", td.QLearning(), alpha=rates, episodes=50, seeds=seeds)
