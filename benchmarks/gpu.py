@@ -39,14 +39,12 @@ def main():
     except td.InputError as error:
         print(error)
         return
-    header(
-        "Billion steps a second", "Steps a run", "Points", "thorndike", "JAX, best batch", "Ratio"
-    )
+    header("Billion steps a second", "Steps a run", "thorndike", "JAX, best batch", "Ratio")
     for name in ("FrozenLake8x8-v1", "Taxi-v4"):
         in_jax = best_in_jax(name)
-        for power, points, repeats in (7, 25, 1), (6, 25, 2), (5, 25, 2), (5, 1, 2):
-            ours = rate(name, td.QLearning(), RUNS, 10**power, repeats=repeats, points=points)
-            row(name, f"10^{power}", points, ours, in_jax, ours / in_jax)
+        for power, repeats in (7, 1), (6, 2), (5, 2):
+            ours = rate(name, td.QLearning(), RUNS, 10**power, repeats=repeats)
+            row(name, f"10^{power}", ours, in_jax, ours / in_jax)
     header("Billion steps a second", "Seeds", "Steps", "GPU", "All cores")
     grid = {name: np.linspace(0.01, 0.5, 32).tolist() for name in ("alpha", "epsilon")}
     for title, problem, agent, seeds, steps, options in (

@@ -5,7 +5,7 @@ import pytest
 from support import models
 
 import thorndike as td
-from thorndike.mdp.many_policies import BandedModel, CertainModel
+from thorndike.mdp.many_policies import banded_model, certain_model, quick_start_values
 
 
 def certain_table(seed):
@@ -18,14 +18,15 @@ def certain_table(seed):
 
 @pytest.mark.parametrize("gamma", [0, 0.5, 0.999, 1])
 @pytest.mark.parametrize(
-    ("kind", "table_of"), [(CertainModel, certain_table), (BandedModel, models.random_table)]
+    ("kind", "table_of"), [(certain_model, certain_table), (banded_model, models.random_table)]
 )
 def test_every_policy_of_random_models(kind, table_of, gamma):
     for seed in range(40):
         table = table_of(seed)
         model, policies = td.Model.from_table(table, list(table)), list(models.policies_of(table))
         numbers = np.array([[list(model.actions).index(a) for a in policy] for policy in policies])
-        for policy, found in zip(policies, kind(model, gamma).start_values(numbers), strict=True):
+        values = quick_start_values(kind(model, gamma), numbers)
+        for policy, found in zip(policies, values, strict=True):
             if gamma < 1:
                 assert found == pytest.approx(models.discounted(table, policy, gamma).mean())
             elif np.linalg.matrix_power(next(models.chain_of(table, policy)), 2**20).max() > 0.01:
@@ -35,7 +36,7 @@ def test_every_policy_of_random_models(kind, table_of, gamma):
 
 
 def test_only_a_model_without_chance_is_certain():
-    assert CertainModel.suits(td.problem("Taxi-v4").model)
-    assert not CertainModel.suits(td.problem("FrozenLake-v1").model)
+    assert certain_model(td.problem("Taxi-v4").model, 0.9)
+    assert not certain_model(td.problem("FrozenLake-v1").model, 0.9)
     may_end = {0: {0: [(0.5, 0, 1.0, False), (0.5, 0, 1.0, True)]}}
-    assert not CertainModel.suits(td.Model.from_table(may_end))
+    assert not certain_model(td.Model.from_table(may_end), 0.9)

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import thorndike as td
-from thorndike.sweeps import claims, cuda, gpu, gpu_runner, marking
+from thorndike.sweeps import claims, cuda, gpu, gpu_runner, gpu_scores, marking
 
 
 def has_gpu():
@@ -172,6 +172,50 @@ def test_settings_whose_models_grow_go_fewer_at_a_time(stand_in, one_queue, monk
     assert sent[0][0] > sent[-1][0] and sent[0][1] < sent[-1][1]
 
 
+@pytest.fixture
+def scored_on_cores(monkeypatch):
+    """The sizes of the groups of policies that a GPU's sweeps leave to the cores."""
+    counts, mark = [], marking.Marking._mark
+
+    def noting(self, policies, *rest):
+        counts.extend([len(policies)] * bool(self._helpers))
+        mark(self, policies, *rest)
+
+    monkeypatch.setattr(marking.Marking, "_mark", noting)
+    return counts
+
+
+@pytest.mark.parametrize("problem", ["Taxi-v4", "FrozenLake8x8-v1", "blackjack"])
+def test_small_models_are_scored_there(either_device, scored_on_cores, problem):
+    assert_same_on_both(problem, td.QLearning(), steps=20_000, seeds=5)
+    assert not scored_on_cores
+
+
+@pytest.mark.parametrize("actions_a_group", [1, 48 * 6 * 4])
+def test_policies_that_never_end_go_to_the_cores(
+    either_device, scored_on_cores, monkeypatch, actions_a_group
+):
+    monkeypatch.setattr(marking, "_ACTIONS_A_GROUP", actions_a_group)
+    found = assert_same_on_both("cliff", td.Sarsa(gamma=1, alpha=0.5), steps=20_000, seeds=6)
+    endless = np.isinf(found.curves["start_value"])
+    assert 0 < sum(scored_on_cores) <= endless.sum() < len(endless)
+
+
+def test_large_models_go_to_the_cores(either_device, scored_on_cores, monkeypatch):
+    monkeypatch.setattr(gpu_scores, "_MOST_COST", 100)
+    assert_same_on_both("FrozenLake8x8-v1", td.QLearning(), steps=20_000, seeds=5)
+    assert sum(scored_on_cores) >= 5
+
+
+def test_policies_that_were_scored_there_can_be_played(either_device):
+    assert_same_on_both("FrozenLake8x8-v1", td.QLearning(), seeds=3, by="greedy_return")
+
+
+def test_few_threads_are_spread_over_the_whole_gpu():
+    sizes = [cuda.block_size(threads, 100) for threads in (1, 400, 401, 12_800, 12_801, 10**6)]
+    assert sizes == [1, 1, 2, 32, 64, 64]
+
+
 @td.part
 class Overlapping(NamedTuple):
     downs: np.ndarray
@@ -261,7 +305,16 @@ def ptx_of(monkeypatch):
 @needs_extra
 @pytest.mark.parametrize(("problem", "agent"), EXACT + ROUNDED)
 def test_kernels_compile_to_ptx(ptx_of, problem, agent):
-    assert [".entry" in ptx for ptx in ptx_of(problem, agent).values()] == [True] * 3
+    kernels = ptx_of(problem, agent)
+    assert {"start", "advance", "read"} <= kernels.keys()
+    assert all(".entry" in ptx for ptx in kernels.values())
+
+
+@needs_extra
+@pytest.mark.parametrize("problem", ["Taxi-v4", "FrozenLake8x8-v1"])
+def test_scores_round_as_on_the_cpu(ptx_of, problem):
+    ptx = ptx_of(problem, td.QLearning())["score"]
+    assert "fma." not in ptx and ".approx" not in ptx
 
 
 @needs_extra

@@ -102,14 +102,14 @@ class LiveScores:
         )
 
     @cached_property
-    def _seen(self) -> np.ndarray:
+    def seen(self) -> np.ndarray:
         """For each of the model's states, the state that learners see."""
         return self._problem.in_model(np.arange(self._problem.spaces.num_states))
 
     @cached_property
     def panels(self) -> tuple[Panel, ...]:
         return tuple(
-            replace(panel, states=np.where(panel.states < 0, -1, self._seen[panel.states]))
+            replace(panel, states=np.where(panel.states < 0, -1, self.seen[panel.states]))
             for panel in self._problem.panels
         )
 
@@ -125,22 +125,22 @@ class LiveScores:
     def curve(self, snapshots: np.ndarray) -> np.ndarray:
         assert self.scorer
         if self.predicted is None:
-            return self.scorer.start_values(snapshots.take(self._seen, axis=1))
+            return self.scorer.start_values(snapshots.take(self.seen, axis=1))
         counted = self.scorer.reachable & self.scorer.model.has_actions
-        errors = snapshots[:, self._seen] - self._predicted_values
+        errors = snapshots[:, self.seen] - self._predicted_values
         return np.asarray(np.sqrt(np.mean(errors[:, counted] ** 2, axis=1)))
 
     @cached_property
     def _predicted_values(self) -> np.ndarray:
         assert self.scorer and self.predicted is not None
         model = self.scorer.model
-        chances = self.predicted[self._seen[model.pair_state], model.action]
+        chances = self.predicted[self.seen[model.pair_state], model.action]
         return self.scorer.criterion.evaluate(model.bellman.mixed_chain(chances))
 
     def exact(self, snapshots: np.ndarray) -> Exact | None:
         if not (scorer := self.scorer):
             return None
-        seen, limit = self._seen, self._problem.time_limit
+        seen, limit = self.seen, self._problem.time_limit
         if self.predicted is not None:
             return Exact(self.curve(snapshots), self._as_seen(self._predicted_values))
         values = self._as_seen(scorer.values(snapshots[-1][seen]))
@@ -163,10 +163,10 @@ class LiveScores:
     def _as_seen(self, values: np.ndarray) -> np.ndarray:
         """NaN where states that look alike are worth clearly different amounts."""
         as_seen = np.full(self._problem.spaces.num_states, np.nan)
-        as_seen[self._seen[::-1]] = values[::-1]
-        if len(self._seen) > len(np.unique(self._seen)):
+        as_seen[self.seen[::-1]] = values[::-1]
+        if len(self.seen) > len(np.unique(self.seen)):
             unlike = ~np.isclose(
-                values, as_seen[self._seen], 0.0, 0.2 * np.ptp(np.nan_to_num(values))
+                values, as_seen[self.seen], 0.0, 0.2 * np.ptp(np.nan_to_num(values))
             )
-            as_seen[self._seen[unlike]] = np.nan
+            as_seen[self.seen[unlike]] = np.nan
         return as_seen

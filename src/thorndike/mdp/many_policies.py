@@ -1,17 +1,23 @@
-"""The start values of many policies of one small or certain model, in microseconds each."""
+"""The start values of many policies of one small or certain model, in microseconds each.
 
-from typing import NamedTuple
+In these parts the model is read-only and the writable arrays are scratch, whatever they hold, so
+that each of a GPU's threads can have its own.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from thorndike.engine.compile import kernel
+from thorndike.engine.memory import frozen
 from thorndike.engine.parts import part
+from thorndike.engine.tree import borrow, rebuilt
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.graphs import banded_order
 from thorndike.mdp.linear import Envelope, eliminate
 from thorndike.mdp.model import Model
-from thorndike.mdp.rows import Rows, room_for_policy, rows_of
+from thorndike.mdp.rows import Rows, rows_of
 
 _MOST_COST = 10**7
 
@@ -33,116 +39,123 @@ class Pairs(NamedTuple):
 
 
 def _pairs_of(model: Model) -> Pairs:
-    return Pairs(model.bellman.first_pair, np.array(model.action))
+    return Pairs(frozen(model.bellman.first_pair), frozen(model.action))
 
 
-class CertainModel:
+@part
+class CertainModel(NamedTuple):
     """A model in which each action leads to one state or ends, so a policy is just followed."""
 
-    def __init__(self, model: Model, gamma: float) -> None:
-        onward, starts = model.bellman.onward, np.flatnonzero(model.start)
-        self._size, next_state = len(model.states), np.full(onward.shape[0], -1)
-        next_state[np.diff(onward.indptr) > 0] = onward.indices
-        moves = next_state, np.array(model.bellman.reward), float(gamma)
-        self._model = _pairs_of(model), *moves, starts, model.start[starts]
+    pairs: Pairs
+    next_state: np.ndarray
+    reward: np.ndarray
+    gamma: float
+    starts: np.ndarray
+    chances: np.ndarray
+    cost: float  # About as many operations as a policy takes.
+    visit: np.ndarray  # By state: how many others were met before it, or -1.
+    rewards: np.ndarray  # By visit. Each gives way to the state's value.
 
-    @staticmethod
-    def suits(model: Model) -> bool:
-        onward = model.bellman.onward
-        return bool(np.diff(onward.indptr).max() <= 1 and (onward.data == 1).all())
-
-    def start_values(self, policies: np.ndarray) -> np.ndarray:
-        """NaN for a policy that may never end at gamma 1."""
-        found, size = np.empty(len(policies)), self._size
-        scratch = np.full(size, -1), np.empty((size, 2), np.int64), np.empty(size)
-        _follow_each(*self._model, np.ascontiguousarray(policies, np.int32), *scratch, found)
-        return found
-
-
-@kernel
-def _follow_each(
-    pairs: Pairs,
-    next_state: np.ndarray,
-    reward: np.ndarray,
-    gamma: float,
-    starts: np.ndarray,
-    chances: np.ndarray,
-    policies: np.ndarray,
-    visit: np.ndarray,
-    path: np.ndarray,
-    values: np.ndarray,
-    found: np.ndarray,
-) -> None:
-    """Walk from each start to an end, a state already valued or a loop, and value the way back."""
-    clock = 0
-    for number in range(len(policies)):
-        began, total = clock, 0.0
-        for place in range(len(starts)):
-            state, length, value = starts[place], 0, 0.0
-            while state >= 0 and visit[state] < began:
-                visit[state], pair = clock + length, pairs.of(state, policies[number, state])
-                path[length, 0], path[length, 1] = state, pair
-                state, length = next_state[pair], length + 1
-            if state >= 0 and visit[state] >= clock:
-                entered = visit[state] - clock
-                for step in range(length - 1, entered - 1, -1):
-                    value = reward[path[step, 1]] + gamma * value
-                value /= -np.expm1((length - entered) * np.log(gamma)) if gamma < 1 else np.nan
+    def start_value(self, policy: np.ndarray) -> float:
+        """Walk from each start to an end, a loop or a valued state, and value the way back."""
+        visit, rewards, gamma = self.visit, self.rewards, self.gamma
+        for state in range(len(visit)):
+            visit[state] = -1
+        clock, total = 0, 0.0
+        for place in range(len(self.starts)):
+            state, began, value = self.starts[place], clock, 0.0
+            while state >= 0 and visit[state] < 0:
+                pair = self.pairs.of(state, policy[state])
+                visit[state], rewards[clock] = clock, self.reward[pair]
+                state, clock = self.next_state[pair], clock + 1
+            if state >= 0 and visit[state] >= began:
+                weight = 0.0  # Summed, as logarithms would round differently on a GPU.
+                for step in range(clock - 1, visit[state] - 1, -1):
+                    value, weight = rewards[step] + gamma * value, 1.0 + gamma * weight
+                value /= (1.0 - gamma) * weight if gamma < 1 else np.nan
             elif state >= 0:
-                value = values[state]
-            for step in range(length - 1, -1, -1):
-                value = values[path[step, 0]] = reward[path[step, 1]] + gamma * value
-            total, clock = total + chances[place] * value, clock + length
-        found[number] = total if abs(total) < np.inf else np.nan
+                value = rewards[visit[state]]
+            for step in range(clock - 1, began - 1, -1):
+                value = rewards[step] = rewards[step] + gamma * value
+            total += self.chances[place] * value
+        return total if abs(total) < np.inf else np.nan
 
 
-class BandedModel:
+def certain_model(model: Model, gamma: float) -> CertainModel | None:
+    onward, starts, size = model.bellman.onward, np.flatnonzero(model.start), len(model.states)
+    if np.diff(onward.indptr).max() > 1 or (onward.data != 1).any():
+        return None
+    next_state = np.full(onward.shape[0], -1)
+    next_state[np.diff(onward.indptr) > 0] = onward.indices
+    moves = frozen(next_state), frozen(model.bellman.reward), float(gamma)
+    start = frozen(starts), frozen(model.start[starts])
+    scratch = np.empty(size, np.int32), np.empty(size)
+    return CertainModel(_pairs_of(model), *moves, *start, 8.0 * size, *scratch)
+
+
+@part
+class BandedModel(NamedTuple):
     """A model with its states reordered so that every policy's equations lie in one narrow band."""
 
-    def __init__(self, model: Model, gamma: float) -> None:
-        bellman, size = model.bellman, len(model.states)
-        graph = state_graph(bellman, np.ones(len(model.action), bool))
-        self._order = banded_order(graph)
-        band = Envelope(rows_of(graph[self._order][:, self._order], np.zeros(size), gamma))
-        self.is_narrow, self._offsets = band.cost <= _MOST_COST, band.offsets
-        self._rows = rows_of(
-            sparse.csr_array(bellman.onward[:, self._order]), bellman.reward, gamma
-        )
-        self._pairs, self._start = _pairs_of(model), model.start[self._order]
+    pairs: Pairs
+    rows: Rows
+    order: np.ndarray
+    start: np.ndarray
+    offsets: np.ndarray
+    cost: float  # About as many operations as a policy takes.
+    chain: Rows  # Points into the entries of `rows`.
+    upper: np.ndarray
+    work: np.ndarray
+    leaks: np.ndarray
+    values: np.ndarray
 
-    def start_values(self, policies: np.ndarray) -> np.ndarray:
-        """NaN for a policy that may never end at gamma 1."""
-        size, found = len(self._order), np.empty(len(policies))
-        chain = room_for_policy(self._rows, self._pairs.first)
-        chain = chain._replace(first=chain.first[self._order])
-        scratch = np.empty(self._offsets[-1]), np.zeros(size), np.empty(size), np.empty(size)
-        model = self._rows, self._pairs, self._order, self._start
-        _start_values(
-            *model, np.ascontiguousarray(policies, np.int32), chain, self._offsets, *scratch, found
-        )
-        return found
+    def start_value(self, policy: np.ndarray) -> float:
+        rows, chain, total = self.rows, self.chain, 0.0
+        for place in range(len(self.order)):
+            pair = self.pairs.of(self.order[place], policy[self.order[place]])
+            chain.first[place], chain.last[place] = rows.first[pair], rows.last[pair]
+            chain.reward[place], self.work[place] = rows.reward[pair], 0.0
+        eliminate(chain, self.offsets, self.upper, self.work, self.leaks, self.values)
+        for place in range(len(self.order)):
+            total += self.start[place] * self.values[place]
+        return total if abs(total) < np.inf else np.nan
+
+
+def banded_model(model: Model, gamma: float) -> BandedModel | None:
+    if len(model.next_state) > 10**6:
+        return None
+    bellman, size = model.bellman, len(model.states)
+    graph = state_graph(bellman, np.ones(len(model.action), bool))
+    order = banded_order(graph)
+    band = Envelope(rows_of(graph[order][:, order], np.zeros(size), gamma))
+    if band.cost > _MOST_COST:
+        return None
+    rows = rows_of(sparse.csr_array(bellman.onward[:, order]), bellman.reward, gamma)
+    rows = rebuilt(rows, lambda _, f: frozen(f) if isinstance(f, np.ndarray) else f)
+    first, last = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    chain = rows._replace(first=first, last=last, reward=np.empty(size))
+    places = frozen(order), frozen(model.start[order]), frozen(band.offsets)
+    scratch = np.empty(band.offsets[-1]), np.empty(size), np.empty(size), np.empty(size)
+    return BandedModel(_pairs_of(model), rows, *places, band.cost, chain, *scratch)
+
+
+QuickModel = CertainModel | BandedModel
+
+
+def quick_start_values(quick: QuickModel, policies: np.ndarray) -> np.ndarray:
+    """NaN for a policy that may never end at gamma 1. Threads may call this at once."""
+
+    def own(_: str, field: Any) -> Any:
+        is_scratch = isinstance(field, np.ndarray) and field.flags.writeable
+        return np.empty_like(field) if is_scratch else field
+
+    found = np.empty(len(policies))
+    _value_each(rebuilt(quick, own), np.ascontiguousarray(policies, np.int32), found)
+    return found
 
 
 @kernel
-def _start_values(
-    rows: Rows,
-    pairs: Pairs,
-    order: np.ndarray,
-    start: np.ndarray,
-    policies: np.ndarray,
-    chain: Rows,
-    offsets: np.ndarray,
-    upper: np.ndarray,
-    work: np.ndarray,
-    leaks: np.ndarray,
-    values: np.ndarray,
-    found: np.ndarray,
-) -> None:
+def _value_each(quick: QuickModel, policies: np.ndarray, found: np.ndarray) -> None:
+    quick = borrow(quick)
     for number in range(len(policies)):
-        for place, state in enumerate(order):
-            chain.copy_row(place, rows, pairs.of(state, policies[number, state]))
-        eliminate(chain, offsets, upper, work, leaks, values)
-        work[:], total = 0.0, 0.0
-        for place in range(len(order)):
-            total += start[place] * values[place]
-        found[number] = total if abs(total) < np.inf else np.nan
+        found[number] = quick.start_value(policies[number])

@@ -9,7 +9,7 @@ from thorndike.mdp.answer import Answer, Effort
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.graphs import steps_to
-from thorndike.mdp.many_policies import BandedModel, CertainModel
+from thorndike.mdp.many_policies import QuickModel, banded_model, certain_model, quick_start_values
 from thorndike.mdp.model import Model
 
 _MOST_CONSTANT_ACTIONS = 16
@@ -26,9 +26,8 @@ class Scorer:
         return self.criterion.evaluate(self.model.bellman.chain(self.model.pairs_of(policy)))
 
     def start_values(self, policies: np.ndarray) -> np.ndarray:
-        found = (
-            self._quick.start_values(policies) if self._quick else np.full(len(policies), np.nan)
-        )
+        quick = self.quick
+        found = quick_start_values(quick, policies) if quick else np.full(len(policies), np.nan)
         known: dict[bytes, float] = {}
         for number in np.flatnonzero(np.isnan(found)):
             if (key := policies[number].tobytes()) not in known:
@@ -37,15 +36,11 @@ class Scorer:
         return found
 
     @cached_property
-    def _quick(self) -> CertainModel | BandedModel | None:
+    def quick(self) -> QuickModel | None:
         if self.criterion.average or self.criterion.horizon:
             return None
-        if CertainModel.suits(self.model):
-            return CertainModel(self.model, self.criterion.gamma)
-        if len(self.model.next_state) > 10**6:
-            return None
-        banded = BandedModel(self.model, self.criterion.gamma)
-        return banded if banded.is_narrow else None
+        gamma = self.criterion.gamma
+        return certain_model(self.model, gamma) or banded_model(self.model, gamma)
 
     @cached_property
     def reachable(self) -> np.ndarray:

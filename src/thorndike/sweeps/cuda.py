@@ -20,7 +20,7 @@ Job = Callable[[int, int, int, int, int], None]
 """What one thread does, given its number and four whole numbers."""
 
 MOST_QUEUES = 32
-_THREADS = 64
+_WARP, _WARPS_AT_ONCE = 32, 4  # On each of a GPU's processors.
 
 
 def _driver(function: str, *arguments: Any) -> Any:
@@ -57,15 +57,17 @@ class Card:
                 "No CUDA GPU was found. Check its driver, or use the device cpu."
             ) from None
         self._context = _driver("cuDevicePrimaryCtxRetain", device)
-        self._capability = (
-            _driver(
-                "cuDeviceGetAttribute", Fact.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device
-            ),
-            _driver(
-                "cuDeviceGetAttribute", Fact.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device
-            ),
+        major, minor, self.processors = (
+            _driver("cuDeviceGetAttribute", fact, device)
+            for fact in (
+                Fact.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                Fact.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                Fact.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+            )
         )
-        self._loaded: dict[Job, Any] = {}
+        self._capability = major, minor
+        self.kernels: dict[Job, Any] = {}
+        self.threads: dict[Queue, int] = {}
 
     def free_bytes(self) -> int:
         _driver("cuCtxSetCurrent", self._context)
@@ -73,12 +75,12 @@ class Card:
 
     def load(self, job: Job, kind: Any, facts: Any) -> None:
         """Make `job` ready to launch. Its code depends on this Numba type and these facts alone."""
-        if job not in self._loaded:
+        if job not in self.kernels:
             facts = facts, self._capability, self._compiler_version
             name, code = kept_code(job, kind, facts, lambda: self._linked(job, kind))
             _driver("cuCtxSetCurrent", self._context)
             module = _driver("cuModuleLoadData", code)
-            self._loaded[job] = _driver("cuModuleGetFunction", module, name.encode())
+            self.kernels[job] = _driver("cuModuleGetFunction", module, name.encode())
 
     def _linked(self, job: Job, kind: Any) -> tuple[str, bytes]:
         try:
@@ -92,7 +94,7 @@ class Card:
 
     def queue(self) -> "Queue":
         _driver("cuCtxSetCurrent", self._context)
-        return Queue(self._loaded)
+        return Queue(self)
 
 
 card = functools.cache(Card)
@@ -101,11 +103,12 @@ card = functools.cache(Card)
 class Queue(contextlib.ExitStack):
     """One thread's work and memory on the GPU. Those of several threads run at once."""
 
-    def __init__(self, loaded: dict[Job, Any]) -> None:
+    def __init__(self, card: Card) -> None:
         from cuda.bindings import driver
 
         super().__init__()
-        self._loaded = loaded
+        self._card = card
+        self.callback(card.threads.pop, self, None)
         self._stream = _driver("cuStreamCreate", driver.CUstream_flags.CU_STREAM_NON_BLOCKING)
         self.callback(driver.cuStreamDestroy, self._stream)
         self.callback(driver.cuStreamSynchronize, self._stream)
@@ -132,14 +135,22 @@ class Queue(contextlib.ExitStack):
     def launch(self, job: Job, threads: int, *numbers: int) -> None:
         values = np.array([threads, *numbers], np.int64)
         pointers = values.ctypes.data + 8 * np.arange(len(values))
-        shape = -(-threads // _THREADS), 1, 1, _THREADS, 1, 1
-        kernel = self._loaded[job]
+        self._card.threads[self] = threads
+        size = block_size(sum(self._card.threads.values()), self._card.processors)
+        shape = -(-threads // size), 1, 1, size, 1, 1
+        kernel = self._card.kernels[job]
         _driver("cuLaunchKernel", kernel, *shape, 0, self._stream, pointers.ctypes.data, 0)
         self._wait()
 
     def _wait(self) -> None:
         _driver("cuEventRecord", self._done, self._stream)
         _driver("cuEventSynchronize", self._done)
+
+
+def block_size(threads_in_all: int, processors: int) -> int:
+    """The threads of a warp wait for each other, so warps stay as small as the GPU has room for."""
+    size = -(-threads_in_all // (processors * _WARPS_AT_ONCE))
+    return size if size <= _WARP else 2 * _WARP
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from thorndike.engine.compile import type_of
 from thorndike.engine.tree import walk
 from thorndike.errors import InputError
 from thorndike.sweeps.cell import Cell
+from thorndike.sweeps.gpu_memory import view_of
 from thorndike.sweeps.padding import can_pad
 from thorndike.sweeps.stacked import (
     differs_only_in_streams,
@@ -38,11 +39,6 @@ def family_of(cell: Cell) -> Hashable:
     )
     reading = id(cell.problem), cell.agent.criterion(), cell.budget, cell.points, cell.plays
     return reading, type_of(member), arrays, can_pad(cell), differs_only_in_streams(cell)
-
-
-def view_of(array: np.ndarray) -> Hashable:
-    """The same for arrays that show the same memory in the same way."""
-    return array.ctypes.data, array.shape, array.strides, array.dtype
 
 
 def _why_not_portable(cell: Cell) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from thorndike.engine.parts import inline, part
 from thorndike.engine.pinning import unpin
 from thorndike.engine.registers import Layout, in_registers
-from thorndike.sweeps.cell import STATUS
+from thorndike.sweeps.cell import STATUS, VALUE
 from thorndike.sweeps.cuda import Job
 from thorndike.sweeps.kernels import RAISED
 
@@ -63,8 +63,9 @@ def jobs_for(kinds: Any, layout: Layout) -> Jobs:
     def start(run: int, address: int, most: int, steps: int, episodes: int) -> None:
         crew = unpin(address, crew_kind, 0)
         crew.recipe.write(run, crew.stack[run])
-        for column in range(crew.readings.shape[1]):
-            crew.readings[run, column] = 0.0
+        crew.readings[run, STATUS], crew.readings[run, VALUE] = 0.0, np.nan
+        for state in range(crew.policies.shape[1]):  # A run that fails at once is scored too.
+            crew.policies[run, state] = 0
 
     def advance(run: int, address: int, most: int, steps: int, episodes: int) -> None:
         member, reading, _ = share_of(run, address)

@@ -20,6 +20,7 @@ from thorndike.experiments.interrupts import stop_if_asked
 from thorndike.sweeps import cuda
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.gpu import Gpu
+from thorndike.sweeps.gpu_scores import graders_for
 from thorndike.sweeps.padding import can_pad, padded
 from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import differs_only_in_streams, new_stack
@@ -47,7 +48,7 @@ class GpuRunner:
     def __init__(self, cell: Cell) -> None:
         self._cell, self._is_cloned, self._pads = cell, differs_only_in_streams(cell), can_pad(cell)
         self._share = max(1, cuda.card().free_bytes() // (2 * cuda.MOST_QUEUES))
-        self._growths = 0
+        self._graders, self._growths = graders_for(cell), 0
         self.size = self._size(0)
 
     def run(self, wanted: Sequence[tuple[Cell, range]]) -> tuple[Batch, float]:
@@ -82,7 +83,7 @@ class GpuRunner:
             by_cell.setdefault(cell, []).append(seed)
         settings = [(self._stack(cell, some, growths), some) for cell, some in by_cell.items()]
         with cuda.card().queue() as queue:
-            gpu = Gpu(queue, self._cell, settings)
+            gpu = Gpu(queue, self._cell, settings, self._graders)
             return run_stacked(self._cell, seeds, gpu, batch, _scoring_threads())
 
     def _stack(self, cell: Cell, seeds: Sequence[int], growths: int) -> Stack:
@@ -95,11 +96,12 @@ class GpuRunner:
         """The settings' templates take up to a quarter of a share."""
         cell, stack = self._cell, self._stack(self._cell, [0], growths)
         settings = max(1, min(self._share, _HOST_SHARE) // 4 // stack.stride)
-        arrays = (field for _, field in walk(stack.first) if isinstance(field, np.ndarray))
+        stacks = [stack, self._graders] if self._graders else [stack]
+        arrays = (f for s in stacks for _, f in walk(s.first) if isinstance(f, np.ndarray))
         common = sum(array.nbytes for array in arrays if not array.flags.writeable)
         common += (settings + 1) * stack.stride  # The recipe.
         sent, policy = 0 if self._is_cloned else stack.stride, cell.empty_policy().nbytes
-        on_gpu = sent + stack.stride + policy
+        on_gpu = sent + sum(each.stride for each in stacks) + policy
         on_host = 2 * sent + _POLICY_COPIES * policy + cell.empty_batch(1).readings.nbytes
         room = max(self._share - common, common)
         runs = max(1, min(_MOST_RUNS, room // on_gpu, _HOST_SHARE // on_host))

@@ -8,7 +8,7 @@ from numpy import uint64
 from thorndike.engine.parts import part
 from thorndike.engine.pinning import unpin
 from thorndike.experiments.interaction import LOG_FULL, Interaction
-from thorndike.sweeps.cell import EPISODES, FINISHED, MEASURES, STATUS, STEPS, UNFINISHED
+from thorndike.sweeps.cell import EPISODES, FINISHED, MEASURES, STATUS, STEPS, UNFINISHED, VALUE
 from thorndike.values.contract import Values
 
 RAISED, NOT_FINITE = 98, 99
@@ -36,13 +36,17 @@ class Member(NamedTuple):
             reading[MEASURES + measure] = self.measures[measure]
 
     def read(self, reading: np.ndarray, policy: np.ndarray) -> None:
-        flaw = 0.0
+        """The reading's value is forgotten, unless `policy` stays as it was."""
+        flaw, is_new = 0.0, False
         for state in range(len(policy)):
             choices = self.values.at(state)
-            policy[state] = choices.greedy(uint64(0))
+            best = choices.greedy(uint64(0))
+            is_new, policy[state] = is_new | (policy[state] != best), best
             for action in range(choices.size()):
                 flaw += 0.0 * choices.value(action) if choices.allows(action) else 0.0
         self.read_totals(reading)
+        if is_new:
+            reading[VALUE] = np.nan
         if flaw != 0.0:
             reading[STATUS] = NOT_FINITE
 

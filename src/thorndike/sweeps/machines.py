@@ -75,7 +75,8 @@ class Together(Machine):
         """Advance each run, and bring `taken`, `ended` and `statuses` up to date."""
 
     @abstractmethod
-    def read(self, readings: np.ndarray, policies: np.ndarray) -> None: ...
+    def read(self, readings: np.ndarray, policies: np.ndarray) -> None:
+        """A machine that gives every run's value may leave out policies that nobody plays."""
 
 
 class Core(Together):

@@ -14,7 +14,7 @@ _MOST_WAITING_BYTES = 2**23
 
 
 class Marking:
-    """Has filled `values`, which is runs by points, once its `with` block ends."""
+    """Has filled the gaps in `values`, which is runs by points, once its `with` block ends."""
 
     def __init__(self, cell: Cell, values: np.ndarray, helpers: Executor | None) -> None:
         self._scores, self._values, self._helpers = cell.scores, values.T, helpers
@@ -22,6 +22,7 @@ class Marking:
         self._size = max(1, min(points, _ACTIONS_A_GROUP // (runs * len(policy))))
         # The first holds the policies that came before the group.
         self._group = np.zeros((1 + self._size, runs, len(policy)), policy.dtype)
+        self._is_gap = np.zeros((1 + points, runs), bool)  # Likewise, after a row with none.
         self._is_repeat = np.zeros((points, runs), bool)
         self._waiting = deque[Future[None]]()
 
@@ -31,14 +32,17 @@ class Marking:
         return policies
 
     def filled(self, point: int) -> None:
-        count = point % self._size + 1
-        if not (self._scores.scorer and (count == self._size or point + 1 == len(self._values))):
-            return
+        """The policies are needed only where this point's values are NaN."""
+        count, self._is_gap[1 + point] = point % self._size + 1, np.isnan(self._values[point])
         points, group = slice(point + 1 - count, point + 1), self._group
-        is_repeat = self._is_repeat[points]
-        is_repeat[:] = (group[1 : count + 1] == group[:count]).all(axis=2)
-        self._is_repeat[0] = False
-        job = functools.partial(self._mark, group[1 : count + 1][~is_repeat], points)
+        is_gap, was_gap = self._is_gap[1:][points], self._is_gap[points]
+        is_due = count == self._size or point + 1 == len(self._values)
+        if not (self._scores.scorer and is_due and is_gap.any()):
+            return
+        is_same = (group[1 : count + 1] == group[:count]).all(axis=2)
+        self._is_repeat[points] = is_gap & was_gap & is_same
+        is_new = is_gap & ~self._is_repeat[points]
+        job = functools.partial(self._mark, group[1 : count + 1][is_new], points, is_new)
         group[0] = group[count]
         if self._helpers:
             self._waiting.append(self._helpers.submit(job))
@@ -46,8 +50,8 @@ class Marking:
         else:
             job()
 
-    def _mark(self, new_policies: np.ndarray, points: slice) -> None:
-        self._values[points][~self._is_repeat[points]] = self._scores.curve(new_policies)
+    def _mark(self, new_policies: np.ndarray, points: slice, is_new: np.ndarray) -> None:
+        self._values[points][is_new] = self._scores.curve(new_policies)
 
     def _leave(self, most_waiting: int) -> None:
         while len(self._waiting) > most_waiting:

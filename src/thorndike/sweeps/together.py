@@ -30,14 +30,14 @@ def run_stacked(
 ) -> np.ndarray:
     """Fill `batch`, and return each run's last status. Rows above LOG_FULL are to be redone.
 
-    Any `helpers` score the policies while the machine goes on.
+    Any `helpers` score the policies that the machine does not, while it goes on.
     """
-    readings, statuses = np.zeros((len(seeds), cell.columns)), np.zeros(len(seeds))
+    readings, statuses = np.full((len(seeds), cell.columns), np.nan), np.zeros(len(seeds))
     with Marking(cell, batch.readings[..., VALUE], helpers) as marking:
         for point in machine.reaching(cell.limits()):
             machine.read(readings, policies := marking.room_for(point))
             statuses = np.maximum(statuses, readings[:, STATUS])
-            readings[:, STATUS], readings[:, VALUE] = 0, np.nan
+            readings[:, STATUS] = 0
             batch.readings[:, point] = readings
             marking.filled(point)
     if cell.plays:
