@@ -40,3 +40,10 @@ def test_only_a_model_without_chance_is_certain():
     assert not certain_model(td.problem("FrozenLake-v1").model, 0.9)
     may_end = {0: {0: [(0.5, 0, 1.0, False), (0.5, 0, 1.0, True)]}}
     assert not certain_model(td.Model.from_table(may_end), 0.9)
+
+
+def test_cost_counts_illegal_actions_and_repeated_outcomes():
+    sparse = {s: {a: [(1.0, s, 0.0, True)] for a in range(s % 2, 200, 2)} for s in range(2)}
+    assert certain_model(td.Model.from_table(sparse), 0.9).cost > 200
+    repeats = {0: {0: [(0.001, 0, float(reward), False) for reward in range(1000)]}}
+    assert banded_model(td.Model.from_table(repeats), 0.9).cost > 1000

@@ -1,6 +1,7 @@
 """The GPU back end: on a stand-in device, compiled to PTX, and on a real GPU if there is one."""
 
 import contextlib
+import copy
 import ctypes
 import importlib.util
 import time
@@ -92,7 +93,7 @@ class StandIn(contextlib.ExitStack):
         return self
 
     def allocate(self, size):
-        self.blocks.append(block := np.full(size + 1, 0xAB, np.uint8))
+        self.blocks.append(block := np.full(size + 1, 0xFF, np.uint8))  # NaN, or -1.
         return block.ctypes.data
 
     def upload(self, array):
@@ -211,6 +212,13 @@ def test_policies_that_were_scored_there_can_be_played(either_device):
     assert_same_on_both("FrozenLake8x8-v1", td.QLearning(), seeds=3, by="greedy_return")
 
 
+def test_a_copy_of_a_scored_problem_scores_alike(either_device):
+    problem, settings = td.problem("Taxi-v4"), {"steps": 20_000, "seeds": 2}
+    first = td.compare(problem, td.QLearning(), **settings)
+    again = assert_same_on_both(copy.deepcopy(problem), td.QLearning(), **settings)
+    pd.testing.assert_frame_equal(again.curves, first.curves, check_exact=True)
+
+
 def test_few_threads_are_spread_over_the_whole_gpu():
     sizes = [cuda.block_size(threads, 100) for threads in (1, 400, 401, 12_800, 12_801, 10**6)]
     assert sizes == [1, 1, 2, 32, 64, 64]
@@ -259,6 +267,11 @@ def test_a_rare_bad_index_in_a_users_part_is_raised(either_device):
     assert len(td.compare(**sweep, seeds=1).table) == 1
     with pytest.raises(td.InputError, match=r"Ledge failed: index is out of bounds.*was seed"):
         td.compare(**sweep, seeds=50)
+
+
+def test_a_bad_index_at_the_first_step_is_raised(either_device):
+    with pytest.raises(td.InputError, match="Ledge failed: index is out of bounds"):
+        td.compare(Ledge(np.zeros(0)), td.QLearning(), steps=100, by="mean_return", device="cuda")
 
 
 @pytest.mark.parametrize(

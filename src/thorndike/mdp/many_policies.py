@@ -42,6 +42,13 @@ def _pairs_of(model: Model) -> Pairs:
     return Pairs(frozen(model.bellman.first_pair), frozen(model.action))
 
 
+def _cost_of_rows(model: Model) -> float:
+    """About as many operations as it takes to find and read a policy's pairs."""
+    legal, actions = np.diff(model.bellman.first_pair), len(model.actions)
+    passed_over = np.minimum(legal, actions - legal).sum()
+    return float(8 * len(model.states) + passed_over + len(model.next_state) / actions)
+
+
 @part
 class CertainModel(NamedTuple):
     """A model in which each action leads to one state or ends, so a policy is just followed."""
@@ -54,11 +61,11 @@ class CertainModel(NamedTuple):
     chances: np.ndarray
     cost: float  # About as many operations as a policy takes.
     visit: np.ndarray  # By state: how many others were met before it, or -1.
-    rewards: np.ndarray  # By visit. Each gives way to the state's value.
+    worth: np.ndarray  # By visit: its reward on the way out, and its value on the way back.
 
     def start_value(self, policy: np.ndarray) -> float:
         """Walk from each start to an end, a loop or a valued state, and value the way back."""
-        visit, rewards, gamma = self.visit, self.rewards, self.gamma
+        visit, worth, gamma = self.visit, self.worth, self.gamma
         for state in range(len(visit)):
             visit[state] = -1
         clock, total = 0, 0.0
@@ -66,17 +73,17 @@ class CertainModel(NamedTuple):
             state, began, value = self.starts[place], clock, 0.0
             while state >= 0 and visit[state] < 0:
                 pair = self.pairs.of(state, policy[state])
-                visit[state], rewards[clock] = clock, self.reward[pair]
+                visit[state], worth[clock] = clock, self.reward[pair]
                 state, clock = self.next_state[pair], clock + 1
             if state >= 0 and visit[state] >= began:
                 weight = 0.0  # Summed, as logarithms would round differently on a GPU.
                 for step in range(clock - 1, visit[state] - 1, -1):
-                    value, weight = rewards[step] + gamma * value, 1.0 + gamma * weight
+                    value, weight = worth[step] + gamma * value, 1.0 + gamma * weight
                 value /= (1.0 - gamma) * weight if gamma < 1 else np.nan
             elif state >= 0:
-                value = rewards[visit[state]]
+                value = worth[visit[state]]
             for step in range(clock - 1, began - 1, -1):
-                value = rewards[step] = rewards[step] + gamma * value
+                value = worth[step] = worth[step] + gamma * value
             total += self.chances[place] * value
         return total if abs(total) < np.inf else np.nan
 
@@ -90,7 +97,7 @@ def certain_model(model: Model, gamma: float) -> CertainModel | None:
     moves = frozen(next_state), frozen(model.bellman.reward), float(gamma)
     start = frozen(starts), frozen(model.start[starts])
     scratch = np.empty(size, np.int32), np.empty(size)
-    return CertainModel(_pairs_of(model), *moves, *start, 8.0 * size, *scratch)
+    return CertainModel(_pairs_of(model), *moves, *start, _cost_of_rows(model), *scratch)
 
 
 @part
@@ -136,7 +143,8 @@ def banded_model(model: Model, gamma: float) -> BandedModel | None:
     chain = rows._replace(first=first, last=last, reward=np.empty(size))
     places = frozen(order), frozen(model.start[order]), frozen(band.offsets)
     scratch = np.empty(band.offsets[-1]), np.empty(size), np.empty(size), np.empty(size)
-    return BandedModel(_pairs_of(model), rows, *places, band.cost, chain, *scratch)
+    cost = band.cost + _cost_of_rows(model)
+    return BandedModel(_pairs_of(model), rows, *places, cost, chain, *scratch)
 
 
 QuickModel = CertainModel | BandedModel

@@ -1,6 +1,7 @@
 """Exact values of learned policies, beside the best and the plainest."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,10 @@ class Scorer:
 
     def __init__(self, model: Model, criterion: Criterion) -> None:
         self.model, self.criterion = model, criterion
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of `quick` would have only writable arrays, which it takes for scratch."""
+        return {name: value for name, value in vars(self).items() if name != "quick"}
 
     def values(self, policy: np.ndarray) -> np.ndarray:
         return self.criterion.evaluate(self.model.bellman.chain(self.model.pairs_of(policy)))

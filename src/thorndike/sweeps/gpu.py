@@ -61,7 +61,8 @@ class Gpu(Together):
     def read(self, readings: np.ndarray, policies: np.ndarray) -> None:
         self._run(self._jobs.read)
         if self._scoring:
-            self._run(*self._scoring)
+            job, graders, stride = self._scoring
+            self._run(job, graders, stride)
         self._queue.download(self._readings.ctypes.data, readings)
         if self._plays or np.isnan(readings[:, VALUE]).any():
             self._queue.download(self._policies.ctypes.data, policies)

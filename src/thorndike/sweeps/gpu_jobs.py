@@ -63,8 +63,10 @@ def jobs_for(kinds: Any, layout: Layout) -> Jobs:
     def start(run: int, address: int, most: int, steps: int, episodes: int) -> None:
         crew = unpin(address, crew_kind, 0)
         crew.recipe.write(run, crew.stack[run])
-        crew.readings[run, STATUS], crew.readings[run, VALUE] = 0.0, np.nan
-        for state in range(crew.policies.shape[1]):  # A run that fails at once is scored too.
+        # A run that fails at once is read and scored too.
+        for column in range(crew.readings.shape[1]):
+            crew.readings[run, column] = np.nan if column == VALUE else 0.0
+        for state in range(crew.policies.shape[1]):
             crew.policies[run, state] = 0
 
     def advance(run: int, address: int, most: int, steps: int, episodes: int) -> None:

@@ -35,7 +35,8 @@ class Marking:
         """The policies are needed only where this point's values are NaN."""
         count, self._is_gap[1 + point] = point % self._size + 1, np.isnan(self._values[point])
         points, group = slice(point + 1 - count, point + 1), self._group
-        is_gap, was_gap = self._is_gap[1:][points], self._is_gap[points]
+        # A policy is compared with the one before only if that was a gap too, and so was written.
+        is_gap, was_gap = self._is_gap[points.start + 1 : point + 2], self._is_gap[points]
         is_due = count == self._size or point + 1 == len(self._values)
         if not (self._scores.scorer and is_due and is_gap.any()):
             return
