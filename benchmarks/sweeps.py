@@ -8,7 +8,7 @@ from benchmarks.baselines import ALPHA, EPSILON, GAMMA
 from benchmarks.solving import peak_megabytes
 from benchmarks.timing import fastest, header, row
 
-RUNS, STEPS, CORES = 24, 10**7, os.cpu_count()
+RUNS, STEPS, CORES = 64, 10**7, os.cpu_count()
 
 
 def jax_sweep(name, runs, steps, platform="cpu"):
@@ -67,15 +67,15 @@ def race(name):
     in_c, total = baselines.c_on_table(name), RUNS * STEPS
     ours(CORES)()
     c, one, every = fastest(
-        lambda: [in_c(STEPS, seed) for seed in range(RUNS // 4)], ours(1), ours(CORES)
+        lambda: [in_c(STEPS, seed) for seed in range(RUNS // 8)], ours(1), ours(CORES)
     )
     in_jax = min(
         fastest(jax_sweep(name, runs, 2**23 // runs // 100 * 100))[0]
         / (2**23 // runs // 100 * 100 * runs)
         for runs in (CORES, 16, 128, 1024)
     )
-    speeds = (total / seconds / 1e6 for seconds in (4 * c, one, every, in_jax * total))
-    row(name, *speeds, 4 * c / one, one / every, in_jax * total / every)
+    speeds = (total / seconds / 1e6 for seconds in (8 * c, one, every, in_jax * total))
+    row(name, *speeds, 8 * c / one, one / every, in_jax * total / every)
 
 
 def peak_of_many_runs(device):

@@ -34,7 +34,7 @@ class DecayingRate(NamedTuple):
     value: np.ndarray
     factor: float
     floor: float
-    every_step: bool
+    every_step: int  # A bool would leave a gap in the part, and lanes cannot load such a part.
 
     def at(self, state: State, action: int) -> float:
         return float(self.value[0])
@@ -83,7 +83,8 @@ class Decay(Schedule):
     per: str = option("step", "When the rate falls.", one_of("step", "episode"))
 
     def build(self, spaces: Spaces) -> Rate:
-        return DecayingRate(np.array([self.start]), self.factor, self.floor, self.per == "step")
+        every_step = int(self.per == "step")
+        return DecayingRate(np.array([self.start]), self.factor, self.floor, every_step)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import psutil
 
 from thorndike.errors import InputError
 
+LINE = 64
 _LARGEST_SHARE = 0.25  # A run keeps a copy or two of its largest table.
 _FEWER = "Use fewer states or actions."
 
@@ -28,6 +29,13 @@ def zeros(shape: tuple[int, ...], dtype: Any = np.float64, remedy: str = _FEWER)
         return np.zeros(shape, dtype)
     except MemoryError:
         raise InputError(f"{what} does not fit in free memory. {remedy}") from None
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """They start at a line of the processor's cache, where NumPy's may start within one."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = zeros((size + LINE,), np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % LINE)
 
 
 def enlarged(array: np.ndarray, length: int) -> np.ndarray:

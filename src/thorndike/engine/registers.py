@@ -25,11 +25,11 @@ _VECTOR_BYTES = 16
 _GLOBAL_MEMORY = 1
 
 
-def layout_of(root: Any) -> Layout:
+def layout_of(root: Any, most_items: float = np.inf) -> Layout:
     numbers: dict[int, int] = {}
     return tuple(
         (numbers.setdefault(id(array), len(numbers)), -(-array.nbytes // 8))
-        if array.flags.writeable and 0 < array.nbytes <= _MOST_BYTES
+        if array.flags.writeable and array.nbytes <= _MOST_BYTES and 0 < array.size <= most_items
         else None
         for _, array in walk(root)
         if isinstance(array, np.ndarray)
@@ -37,10 +37,12 @@ def layout_of(root: Any) -> Layout:
 
 
 @functools.cache
-def in_registers(layout: Layout, method: str) -> Callable[[Any, tuple[Any, ...]], None]:
+def in_registers(
+    layout: Layout, method: str, is_aligned: bool
+) -> Callable[[Any, tuple[Any, ...]], None]:
     """`call(root, arguments)`, which runs a method of `root` on such copies, and writes them back.
 
-    Every array must start at a multiple of 16 bytes.
+    `is_aligned` promises that every array starts at a multiple of 16 bytes.
     """
 
     def call(root: Any, arguments: tuple[Any, ...]) -> None:
@@ -54,7 +56,8 @@ def in_registers(layout: Layout, method: str) -> Callable[[Any, tuple[Any, ...]]
             places, copies = iter(layout), dict[int, tuple[Any, Any, int]]()
 
             def move(kind: Any, array: Any) -> None:
-                data = _aligned(context, builder, array.data)
+                data = builder.bitcast(array.data, _WORD.as_pointer())
+                data = _aligned(context, builder, data) if is_aligned else data
                 if place := next(places):
                     number, words = place
                     if number not in copies:

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from thorndike.engine.memory import zeros
+from thorndike.engine.memory import LINE, aligned_zeros
 from thorndike.engine.tree import arrays_of, rebuilt, walk
 
-_LINE = 64
-_HALF = _LINE // 2
+_HALF = LINE // 2
 
 
 class Stack:
@@ -21,11 +20,11 @@ class Stack:
     def __init__(self, template: Any, count: int) -> None:
         self._offsets, used = {}, 0
         for path, array in (arrays := arrays_of(template)).items():
-            used += -used % (_LINE if array.nbytes > _HALF else _HALF)  # Straddle no line in vain.
+            used += -used % (LINE if array.nbytes > _HALF else _HALF)  # Straddle no line in vain.
             self._offsets[path], used = used, used + max(1, array.nbytes)
-        lines = used // _LINE + 1 | 1  # Odd, so copies fall in different cache sets.
-        self.stride = lines * _LINE
-        self.memory = zeros((count, self.stride), np.uint8)
+        lines = used // LINE + 1 | 1  # Odd, so copies fall in different cache sets.
+        self.stride = lines * LINE
+        self.memory = aligned_zeros((count, self.stride), np.uint8)
         views = {id(array): self._view(0, path, array) for path, array in arrays.items()}
         self.first = rebuilt(template, lambda _, field: views.get(id(field), field))
         self.put(0, template)

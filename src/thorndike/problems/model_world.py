@@ -7,14 +7,14 @@ from numpy import uint64
 
 from thorndike.engine.compile import kernel
 from thorndike.engine.contracts import Actions
-from thorndike.engine.memory import frozen, zeros
+from thorndike.engine.memory import aligned_zeros, frozen, zeros
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random, split
 from thorndike.engine.spaces import every_action
 from thorndike.mdp.model import Model
 
 _SLOT = np.dtype(
-    [("keep", "u8"), ("reward", "f8"), ("next_state", "i4"), ("alias", "i4"), ("terminated", "?")],
+    [("reward", "f8"), ("next_state", "i4"), ("terminated", "?"), ("keep", "u8"), ("alias", "i4")],
     align=True,
 )
 _MOST_PADDING = 3
@@ -45,7 +45,7 @@ class ModelWorld(NamedTuple):
         return int(np.int64(slot["next_state"])), slot["reward"], slot["terminated"]
 
     def _draw(self, first: int, width: int, random: Random) -> np.void:
-        offset, bits = split(random.bits(), width)
+        offset, bits = split(random.bits(), width & 0xFFFFFFFF)  # Halves a vector's work.
         slot: np.void = self.slots[uint64(first + offset)]
         if bits >= slot["keep"]:
             slot = self.slots[uint64(first + slot["alias"])]
@@ -64,7 +64,7 @@ def model_world(model: Model) -> ModelWorld:
         widths[pairs], width = counts, 0
     first = np.concatenate([[0], np.cumsum(widths)])
     starts = np.flatnonzero(model.start)
-    slots = zeros((first[-1] + len(starts),), _SLOT)
+    slots = aligned_zeros((first[-1] + len(starts),), _SLOT)
     places = np.repeat(first[pairs] - model.first_outcome[:-1], counts) + np.arange(counts.sum())
     keep = slots["keep"].view(np.float64)  # A chance, until the slots are paired off.
     keep[places] = model.probability

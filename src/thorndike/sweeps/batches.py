@@ -10,9 +10,18 @@ from thorndike.engine.compile import source_digest
 from thorndike.engine.tree import arrays_of
 from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
-from thorndike.sweeps.branchless import branchless
+from thorndike.sweeps.branchless import branchless, packing
 from thorndike.sweeps.cell import Batch, Cell
-from thorndike.sweeps.interleaving import LANES
+from thorndike.sweeps.interleaving import LANES, advance_lanes
+from thorndike.sweeps.lockstep import (
+    FEWEST_RUNS,
+    MOST_LANES,
+    Lockstep,
+    code_for,
+    has_wide_vectors,
+    lanes_for,
+    suits_lanes,
+)
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import can_stack, is_cheap, new_stack, why_not_read
@@ -30,15 +39,18 @@ class Runner:
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
         self._most = max(1, _BATCH_BYTES // (size + cell.empty_batch(1).readings.nbytes))
+        has_room = self._is_cheap and self._most >= MOST_LANES
+        self._suits_vectors = has_room and has_wide_vectors() and suits_lanes(cell)
         self._seconds_a_run = (
             cell.budget.most_steps / _CHEAP_STEPS_A_SECOND if self._is_cheap else np.inf
         )
 
     def batch_size(self, seeds: int, workers: int) -> int:
         """Enough runs to make Python's share small, and few enough to keep all workers busy."""
-        size = max(
-            1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, -(-seeds // workers))
-        )
+        share = -(-seeds // workers)
+        size = max(1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, share))
+        if self._suits_vectors and share >= FEWEST_RUNS:
+            return min(size + -size % MOST_LANES, share)
         return min(
             seeds, size + (-size % LANES if self._is_cheap and seeds >= LANES * workers else 0)
         )
@@ -49,15 +61,24 @@ class Runner:
     def run(self, seeds: range) -> tuple[Batch, float]:
         """The batch and the seconds that it took."""
         cell, began, count = self.cell, time.perf_counter(), len(seeds)
-        in_lanes = self._is_cheap and count > 1
-        if in_lanes:  # Spare lanes cost little, and save compiling a second loop.
-            seeds = range(seeds.start, seeds.stop + -count % LANES)
-        batch, statuses = cell.empty_batch(len(seeds)), np.full(len(seeds), LOG_FULL + 1.0)
+        batch, statuses = cell.empty_batch(count), np.full(count, LOG_FULL + 1.0)
         if self._stacks:
-            stack = new_stack(cell, seeds, branchless) if in_lanes else new_stack(cell, seeds)
-            statuses = run_stacked(cell, seeds, Core(stack, in_lanes), batch)
-        redo_failed([cell] * count, seeds, batch, statuses[:count])
-        return batch[:count], time.perf_counter() - began
+            statuses = run_stacked(cell, seeds, self._core(seeds), batch)
+        redo_failed([cell] * count, seeds, batch, statuses)
+        return batch, time.perf_counter() - began
+
+    def _core(self, seeds: range) -> Core:
+        cell, lanes = self.cell, lanes_for(len(seeds))
+        if self._suits_vectors and len(seeds) >= FEWEST_RUNS and (code := code_for(cell, lanes)):
+            return Lockstep(new_stack(cell, _filling(seeds, lanes), packing), code)
+        if self._is_cheap and len(seeds) > 1:
+            return Core(new_stack(cell, _filling(seeds, LANES), branchless), advance_lanes)
+        return Core(new_stack(cell, seeds))
+
+
+def _filling(seeds: range, lanes: int) -> range:
+    """Runs in spare lanes are never read. They cost little, and save compiling another loop."""
+    return range(seeds.start, seeds.stop + -len(seeds) % lanes)
 
 
 def run_pickled(source: str, cell: bytes, seeds: range) -> tuple[Batch, float]:

@@ -100,6 +100,30 @@ class BranchlessChooser(NamedTuple):
         return int(_LISTS[members, uint64(split(bits, _LISTS[members, _COUNT])[0])])
 
 
+@part
+class PackingChooser(NamedTuple):
+    """The same for vectors, where a look-up is slow: it lists the candidates as octal digits."""
+
+    epsilon: Rate
+
+    def choose(self, choices: Choices, random: Random) -> int:
+        explores, bits = random.chance(self.epsilon.at(choices.state, 0))
+        digits, count = 0, 0
+        for action in range(choices.size() - 1, -1, -1):
+            if choices.is_best(action):
+                digits, count = digits << 3 | action, count + 1
+        if explores:
+            digits, count = 0o76543210, choices.size()
+        return digits >> 3 * split(bits, count)[0] & 7
+
+
+def packing(interaction: Interaction) -> Interaction:
+    """The same run, which must have `FewActions`, with that chooser where it can stand in."""
+    return rebuilt(
+        interaction, lambda _, p: PackingChooser(p.epsilon) if type(p) is EpsilonChooser else p
+    )
+
+
 def branchless(interaction: Interaction) -> Interaction:
     """The same run, with this chooser where it can stand in."""
     actions = interaction.actions

@@ -49,7 +49,7 @@ class Jobs(NamedTuple):
 @functools.cache
 def jobs_for(kinds: Any, layout: Layout) -> Jobs:
     """For the Numba type of a `Crew` and a `Member`, which has this layout."""
-    (crew_kind, member_kind), advance_member = kinds, in_registers(layout, "advance")
+    (crew_kind, member_kind), advance_member = kinds, in_registers(layout, "advance", True)
 
     @inline
     def share_of(run: int, address: int) -> tuple[Any, np.ndarray, np.ndarray]:

@@ -34,7 +34,7 @@ class ChoosingLater(NamedTuple):
 
 
 @inline
-def _lane(run: Interaction) -> Any:
+def choosing_later(run: Interaction) -> Any:
     agent = Actor(ChoosingLater(run.agent.learner), run.agent.random)  # type: ignore[arg-type]
     return Interaction(
         run.world, run.random, agent, run.log, run.states, run.actions, run.time_limit, run.position
@@ -62,10 +62,10 @@ def advance_lanes(
     A fault in one lane marks all four.
     """
     for run in range(0, count, LANES):
-        a = _lane(unpin(address, kind, run * stride).interaction)
-        b = _lane(unpin(address, kind, (run + 1) * stride).interaction)
-        c = _lane(unpin(address, kind, (run + 2) * stride).interaction)
-        d = _lane(unpin(address, kind, (run + 3) * stride).interaction)
+        a = choosing_later(unpin(address, kind, run * stride).interaction)
+        b = choosing_later(unpin(address, kind, (run + 1) * stride).interaction)
+        c = choosing_later(unpin(address, kind, (run + 2) * stride).interaction)
+        d = choosing_later(unpin(address, kind, (run + 3) * stride).interaction)
         for log in a.log, b.log, c.log, d.log:  # After the loads, so that lanes share constants.
             log.tally[0]["wanted"] = episodes
         if a.position[0]["status"] != RUNNING:

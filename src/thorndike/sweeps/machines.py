@@ -1,7 +1,8 @@
 """What advances runs, alone or in a stack, and the one loop that takes them from mark to mark."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from thorndike.experiments.faults import blaming_own_parts
 from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.experiments.interrupts import Pace
 from thorndike.sweeps import kernels
-from thorndike.sweeps.interleaving import advance_lanes
 
 
 class Machine(ABC):
@@ -80,14 +80,16 @@ class Together(Machine):
 
 
 class Core(Together):
-    def __init__(self, stack: Stack, interleaves: bool = False) -> None:
-        self._pinned = Pinned(stack.first)
+    def __init__(self, stack: Stack, advance: Callable[..., None] = kernels.advance_each) -> None:
+        self._pinned, self._function = Pinned(stack.first), advance
         self._where = self._pinned.address, self._pinned.kind, stack.stride
-        advance = advance_lanes if interleaves else kernels.advance_each
-        self._kernel = compiled(advance, *self._where, 1, 1, 1, 1)
         run = stack.first.interaction
         at, tally = stack.across(run.position)[:, 0], stack.across(run.log.tally)[:, 0]
         self.taken, self.ended, self.statuses = at["steps"], tally["episodes"], at["status"]
+
+    @cached_property
+    def _kernel(self) -> Callable[..., None]:
+        return compiled(self._function, *self._where, 1, 1, 1, 1)
 
     def _launch(self, most: int, steps: int, episodes: int) -> None:
         with blaming_own_parts(self._pinned.root):

@@ -44,12 +44,11 @@ class Table(NamedTuple):
         return OneCell(state * self.actions.size() + action)
 
     def add(self, state: int, action: int, amount: float) -> None:
-        cell = self._cell(state, action)
-        if not writes_are_dear() or self.cells[cell] + amount != self.cells[cell]:
-            self.cells[cell] += amount
+        self._add_to(self._cell(state, action), amount)
 
     def move_toward(self, state: int, action: int, target: float, step_size: float) -> None:
-        self.add(state, action, step_size * (target - self.value(state, action)))
+        cell = self._cell(state, action)
+        self._add_to(cell, step_size * (target - self.cells[cell]))
 
     def table(self) -> np.ndarray:
         return self.cells.reshape(-1, self.actions.size())
@@ -59,6 +58,10 @@ class Table(NamedTuple):
 
     def _cell(self, state: int, action: int) -> uint64:
         return uint64(state * self.actions.size() + action)
+
+    def _add_to(self, cell: uint64, amount: float) -> None:
+        if not writes_are_dear() or self.cells[cell] + amount != self.cells[cell]:
+            self.cells[cell] += amount
 
 
 def new_table(spaces: Spaces, initial: float | str, generator: np.random.Generator) -> Table:

@@ -1,0 +1,74 @@
+"""The loop of one cheap run on a model, in the form that suits a lane of a vector."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from thorndike.engine.parts import inline, part
+from thorndike.engine.pinning import unpin
+from thorndike.engine.registers import Layout, in_registers, layout_of
+from thorndike.experiments.interaction import BAD_ACTION, RUNNING, Interaction
+from thorndike.problems.model_world import ModelWorld
+from thorndike.sweeps.interleaving import choosing_later
+
+_MOST_ITEMS_IN_REGISTERS = 2  # Longer arrays are indexed by states or actions.
+
+
+class Form(NamedTuple):
+    """What is fixed when compiling, besides types. Vectors would take both sides of each test."""
+
+    layout: Layout
+    width: int | None
+    """Of a model's runs of slots."""
+    chooses_first: bool
+    """Whether the learner picks its next action before it learns."""
+
+
+def form_of(run: Any) -> Form:
+    chooses_first = inspect.signature(run.agent.learner.learn).return_annotation is not None
+    width = run.world.width if isinstance(run.world, ModelWorld) else None
+    return Form(layout_of(run, _MOST_ITEMS_IN_REGISTERS), width, chooses_first)
+
+
+@inline
+def _of_width(run: Any, width: int | None) -> Any:
+    if width is None:
+        return run
+    world: Any = ModelWorld(run.world.slots, run.world.first, width, run.world.actions)
+    return Interaction(
+        world, run.random, run.agent, run.log, run.states, run.actions, run.time_limit, run.position
+    )
+
+
+@part
+class Lane(NamedTuple):
+    run: Interaction
+
+    def advance(self, steps: int, width: int | None, chooses_first: bool) -> None:
+        """Take at least one step. New episodes and old choose in one place, as lanes pass both."""
+        run = _of_width(choosing_later(self.run), width)
+        (state, action, age, total, status), left = run.resume(), steps
+        while True:
+            if age == 0:
+                state = run.world.reset(run.random)
+                if not run.states.admits(state):
+                    raise RuntimeError
+            if age == 0 or not chooses_first:
+                action = run.agent.learner.act(state, run.agent.random)
+            state, action, age, total, status = run.move((state, action, age, total, RUNNING))
+            if status > BAD_ACTION:  # An action that is left for later counts as bad.
+                raise RuntimeError
+            left -= 1
+            if left == 0:
+                break
+        run.suspend((state, action if chooses_first else 0, age, total, RUNNING), steps)
+
+
+def lane_function(kind: Any, form: Form) -> Callable[[int, int, int], None]:
+    """For pinned members of this Numba type."""
+    advance, (_, width, chooses_first) = in_registers(form.layout, "advance", False), form
+
+    def lane(address: int, shift: int, steps: int) -> None:
+        advance(Lane(unpin(address, kind, shift).interaction), (steps, width, chooses_first))
+
+    return lane

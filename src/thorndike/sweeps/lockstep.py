@@ -1,0 +1,87 @@
+"""Cheap runs on a model, up to 32 at once in a core's vectors, with the results of lone runs."""
+
+import functools
+from typing import Any
+
+from numba.core.compiler_lock import global_compiler_lock
+
+from thorndike.agents.exploration import SoftmaxChooser
+from thorndike.agents.q_learning import QLearning
+from thorndike.agents.sarsa import ExpectedSarsa, Sarsa
+from thorndike.agents.schedules import VisitRate
+from thorndike.engine.code_file import short_digest
+from thorndike.engine.compile import kept_code, type_of
+from thorndike.engine.parts import Part, is_ours
+from thorndike.engine.spaces import FewActions
+from thorndike.engine.stacking import Stack
+from thorndike.engine.tree import part_classes, walk
+from thorndike.engine.widening.arithmetic import VECTOR
+from thorndike.engine.widening.entry import Widened, loaded, processor, widened
+from thorndike.engine.widening.listing import CannotWiden, Listing, listing_of
+from thorndike.sweeps.branchless import packing
+from thorndike.sweeps.cell import Cell
+from thorndike.sweeps.kernels import RAISED
+from thorndike.sweeps.lane import Form, form_of, lane_function
+from thorndike.sweeps.machines import Core
+from thorndike.sweeps.stacked import member_of
+
+FEWEST_RUNS, MOST_LANES = 9, 32
+_FEWEST_LANES = 2 * VECTOR  # One vector alone spends its time waiting.
+_PROCESSORS = ("znver5",)  # Narrower vectors gain nothing, and no others have been timed.
+
+
+def has_wide_vectors() -> bool:
+    _, name, features = processor()
+    return name in _PROCESSORS and "+avx512f" in features
+
+
+def suits_lanes(cell: Cell) -> bool:
+    """For a cheap cell. This saves trying those that take powers, or loop over many actions."""
+    run = cell.example[0]
+    parts = {type(piece) for _, piece in walk(run) if isinstance(piece, Part)}
+    is_plain = type(cell.agent) in (QLearning, Sarsa, ExpectedSarsa) and all(map(is_ours, parts))
+    return is_plain and type(run.actions) is FewActions and not {VisitRate, SoftmaxChooser} & parts
+
+
+def lanes_for(runs: int) -> int:
+    """As few as take no more passes."""
+    passes = -(-runs // MOST_LANES)
+    return max(_FEWEST_LANES, -(-runs // (passes * VECTOR)) * VECTOR)
+
+
+def code_for(cell: Cell, lanes: int) -> Widened | None:
+    """None if the run does something that lanes cannot do together."""
+    member = member_of(packing(cell.example[0]), cell)
+    with global_compiler_lock:  # Threads that ask at once share one compilation.
+        return _code(type_of(member), form_of(member.interaction), lanes)
+
+
+@functools.cache
+def _code(kind: Any, form: Form, lanes: int) -> Widened | None:
+    def make() -> Any:
+        name = f"lanes_{short_digest((kind, part_classes(kind), form, lanes))}"
+        try:
+            return widened(_listing(kind, form), lanes, name)
+        except CannotWiden as reason:
+            return str(reason)
+
+    code = kept_code(lane_function, kind, (form, lanes, processor()), make)
+    return None if isinstance(code, str) else loaded(code)
+
+
+@functools.cache
+def _listing(kind: Any, form: Form) -> Listing:
+    return listing_of(lane_function(kind, form))
+
+
+class Lockstep(Core):
+    """Its stack was made with `packing`, and fills all lanes. A fault in one run marks them all."""
+
+    def __init__(self, stack: Stack, code: Widened) -> None:
+        super().__init__(stack)
+        self._code = code
+
+    def _launch(self, most: int, steps: int, episodes: int) -> None:
+        address, _, stride = self._where
+        if not self._code(address, stride, len(self.taken), min(most, steps - self.taken[0])):
+            self.statuses[:] = RAISED

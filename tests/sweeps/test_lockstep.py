@@ -1,0 +1,137 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support.models import loop
+from support.own_parts import own_world
+
+import thorndike as td
+from thorndike.api.comparing import sweep_of
+from thorndike.engine.memory import frozen
+from thorndike.sweeps import batches, lockstep
+from thorndike.sweeps.branchless import packing
+from thorndike.sweeps.stacked import new_stack
+
+LAKE = "FrozenLake-v1"
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """The size of each stack that goes in lanes, as it now does on any processor."""
+    sizes = []
+
+    def counted(stack, code):
+        sizes.append(len(stack.memory))
+        return lockstep.Lockstep(stack, code)
+
+    monkeypatch.setattr(batches, "has_wide_vectors", lambda: True)
+    monkeypatch.setattr(batches, "Lockstep", counted)
+    return sizes
+
+
+def cell_of(problem, agent):
+    return sweep_of(problem, agent).entries[0][1][0].cell
+
+
+def ragged_model():
+    """With 3 actions, a few of which have many unequal outcomes."""
+    draw = np.random.default_rng(0)
+
+    def outcomes(count):
+        chances = draw.dirichlet(np.ones(count))
+        return [(p, int(draw.integers(30)), draw.normal(), draw.random() < 0.1) for p in chances]
+
+    table = {s: {a: outcomes(1 if (s + a) % 9 else 12) for a in range(3)} for s in range(30)}
+    return td.Model.from_table(table, start={0: 0.7, 1: 0.2, 2: 0.1})
+
+
+@pytest.mark.parametrize(
+    ("problem", "agent"),
+    [
+        (LAKE, td.QLearning()),
+        ("Taxi-v4", td.Sarsa(epsilon=td.Decay(1.0, 0.99, 0.05, per="episode"))),
+        ("lake", td.ExpectedSarsa(alpha=td.Decay(0.5, 0.999), initial="random")),
+        (ragged_model(), td.QLearning()),
+    ],
+)
+def test_each_lane_learns_the_table_that_train_does(problem, agent):
+    cell = cell_of(problem, agent)
+    stack = new_stack(cell, range(32), packing)
+    core = lockstep.Lockstep(stack, lockstep.code_for(cell, 16))
+    assert list(core.reaching([(steps, 2**60) for steps in (1, 2, 200, 5000)])) == [0, 1, 2, 3]
+    for seed, cells in enumerate(stack.across(stack.first.values.cells)):
+        run = td.train(cell.problem, agent, steps=5000, seed=seed)
+        assert cells.tolist() == run.q.ravel().tolist() and cells.any()
+        assert (core.taken[seed], core.ended[seed]) == (run.steps, run.episodes)
+
+
+def test_lanes_change_no_result(launches):
+    def curves(workers):
+        return td.compare(LAKE, td.QLearning(), seeds=37, steps=3000, workers=workers).curves
+
+    pd.testing.assert_frame_equal(curves(workers=1), curves(workers=5))
+    assert launches == [48]
+
+
+def test_a_model_may_lie_at_any_address():
+    """As after it has been sent to another process."""
+    cell = cell_of(LAKE, td.QLearning())
+    slots = cell.example[0].world.slots
+    moved = frozen(np.frombuffer(bytes(8) + slots.tobytes(), slots.dtype, offset=8))
+
+    def learned(slots):
+        def adjust(run):
+            return packing(run._replace(world=run.world._replace(slots=slots)))
+
+        stack = new_stack(cell, range(16), adjust)
+        next(lockstep.Lockstep(stack, lockstep.code_for(cell, 16)).reaching([(3000, 2**60)]))
+        return stack.across(stack.first.values.cells).tolist()
+
+    assert learned(moved) == learned(slots)
+
+
+def test_runs_that_meet_a_fault_are_redone_alone(launches, monkeypatch):
+    usual = td.compare(LAKE, td.QLearning(), seeds=9, steps=300, workers=1).curves
+    monkeypatch.setattr(batches, "code_for", lambda *_: lambda *_: False)
+    redone = td.compare(LAKE, td.QLearning(), seeds=9, steps=300, workers=1).curves
+    pd.testing.assert_frame_equal(usual, redone)
+    assert launches == [16, 16]
+
+
+def test_a_diverging_run_is_a_marked_row(launches):
+    agent = td.QLearning(alpha=1, gamma=0.99)
+    result = td.compare(loop(reward=1e307), agent, steps=100, seeds=9, time_limit=3, workers=1)
+    assert set(result.table.status) == {"diverged"} and launches == [16]
+
+
+def test_what_cannot_be_widened_is_interleaved(launches):
+    cell = cell_of("short-corridor", td.QLearning())
+    assert lockstep.suits_lanes(cell) and lockstep.code_for(cell, 16) is None
+    table = td.compare("short-corridor", td.QLearning(), seeds=9, steps=300, workers=1).table
+    assert table.episodes.min() > 0 and not launches
+
+
+@pytest.mark.parametrize(
+    ("problem", "agent"),
+    [
+        (own_world(0.1), td.QLearning()),
+        ("gambler", td.QLearning()),
+        (LAKE, td.QLearning(alpha=td.ByVisits())),
+        (LAKE, td.Sarsa(exploration=td.Softmax())),
+        (LAKE, td.UCB()),
+    ],
+)
+def test_some_runs_are_not_tried(problem, agent):
+    assert not lockstep.suits_lanes(cell_of(problem, agent))
+
+
+def test_the_code_is_kept_on_disk(monkeypatch):
+    cell = cell_of(LAKE, td.QLearning())
+    lockstep.code_for(cell, 16)
+    monkeypatch.setattr(lockstep, "_code", lockstep._code.__wrapped__)
+    monkeypatch.setattr(lockstep, "widened", None)
+    assert lockstep.code_for(cell, 16)
+
+
+def test_lanes_are_as_few_as_take_no_more_passes():
+    runs = [9, 16, 17, 32, 33, 48, 49, 65, 1000]
+    assert list(map(lockstep.lanes_for, runs)) == [16, 16, 24, 32, 24, 24, 32, 24, 32]
