@@ -8,7 +8,9 @@ from benchmarks.baselines import ALPHA, EPSILON, GAMMA
 from benchmarks.solving import peak_megabytes
 from benchmarks.timing import fastest, header, row
 
-RUNS, STEPS, CORES = 64, 10**7, os.cpu_count()
+STEPS, CORES = 10**7, os.cpu_count()
+RUNS = 32 * CORES, 4 * CORES  # The second are too few for vectors.
+JAX_BATCHES = [runs * CORES for runs in (1, 8, 32, 64, 128, 256, 512, 1024)]
 
 
 def jax_sweep(name, runs, steps, platform="cpu"):
@@ -59,23 +61,31 @@ def jax_sweep(name, runs, steps, platform="cpu"):
 
 
 def race(name):
-    def ours(workers):
-        return lambda: (
-            td.compare(name, td.QLearning(), seeds=RUNS, steps=STEPS, workers=workers).table
-        )
+    """A row for each number of runs. All jobs take turns, as the machine's pace drifts."""
 
-    in_c, total = baselines.c_on_table(name), RUNS * STEPS
-    ours(CORES)()
-    c, one, every = fastest(
-        lambda: [in_c(STEPS, seed) for seed in range(RUNS // 8)], ours(1), ours(CORES)
+    def ours(runs, workers):
+        def sweep():
+            return td.compare(name, td.QLearning(), seeds=runs, steps=STEPS, workers=workers).table
+
+        sweep()
+        return sweep, runs * STEPS
+
+    def in_jax(runs):
+        steps = 2**23 // runs // 100 * 100
+        return jax_sweep(name, runs, steps), runs * steps
+
+    in_c = baselines.c_on_table(name)
+    jobs, steps = zip(
+        (lambda: [in_c(STEPS, seed) for seed in range(6)], 6 * STEPS),
+        *(ours(runs, workers) for runs in RUNS for workers in (1, CORES)),
+        *map(in_jax, JAX_BATCHES),
+        strict=True,
     )
-    in_jax = min(
-        fastest(jax_sweep(name, runs, 2**23 // runs // 100 * 100))[0]
-        / (2**23 // runs // 100 * 100 * runs)
-        for runs in (CORES, 16, 128, 1024)
-    )
-    speeds = (total / seconds / 1e6 for seconds in (8 * c, one, every, in_jax * total))
-    row(name, *speeds, 8 * c / one, one / every, in_jax * total / every)
+    times = fastest(*jobs, repeats=5)
+    c, *speeds = (count / seconds / 1e6 for count, seconds in zip(steps, times, strict=True))
+    jax = max(speeds[-len(JAX_BATCHES) :])
+    for runs, one, every in zip(RUNS, speeds[::2], speeds[1::2], strict=False):
+        row(f"{name}, {runs} runs", c, one, every, jax, one / c, every / one, every / jax)
 
 
 def peak_of_many_runs(device):

@@ -18,6 +18,7 @@ _SLOT = np.dtype(
     align=True,
 )
 _MOST_PADDING = 3
+_FULL = 1.0 - 1e-15
 
 
 @part
@@ -27,6 +28,7 @@ class ModelWorld(NamedTuple):
     slots: np.ndarray
     first: np.ndarray
     width: int  # Of every pair's run, which saves a look-up; 0 where widths differ too much.
+    aliases: int  # 1, or 0 if each run's slots are equally likely. Lanes cannot load a bool.
     actions: Actions
 
     def reset(self, random: Random) -> int:
@@ -47,7 +49,7 @@ class ModelWorld(NamedTuple):
     def _draw(self, first: int, width: int, random: Random) -> np.void:
         offset, bits = split(random.bits(), width & 0xFFFFFFFF)  # Halves a vector's work.
         slot: np.void = self.slots[uint64(first + offset)]
-        if bits >= slot["keep"]:
+        if self.aliases and bits >= slot["keep"]:
             slot = self.slots[uint64(first + slot["alias"])]
         return slot
 
@@ -73,8 +75,9 @@ def model_world(model: Model) -> ModelWorld:
     keep[first[-1] :], slots["next_state"][first[-1] :] = model.start[starts], starts
     work = np.empty(max(int(counts.max()), len(starts)), np.int64)
     _pair_off(keep, slots["alias"], np.append(first, len(slots)), work)
+    aliases = int(keep.min() < _FULL)
     slots["keep"] = np.ceil(np.clip(keep, 0, 1 - 2.0**-53) * 2.0**53) * 2.0**11  # Of 2**64 draws.
-    return ModelWorld(frozen(slots), frozen(first), width, every_action(num_actions))
+    return ModelWorld(frozen(slots), frozen(first), width, aliases, every_action(num_actions))
 
 
 @kernel
@@ -86,7 +89,7 @@ def _pair_off(keep: np.ndarray, alias: np.ndarray, bounds: np.ndarray, work: np.
         for offset in range(width):
             keep[first + offset] *= width
             alias[first + offset] = offset
-            if keep[first + offset] < 1.0 - 1e-15:
+            if keep[first + offset] < _FULL:
                 work[unlikely], unlikely = offset, unlikely + 1
             else:
                 work[likely - 1], likely = offset, likely - 1
@@ -94,7 +97,7 @@ def _pair_off(keep: np.ndarray, alias: np.ndarray, bounds: np.ndarray, work: np.
             taker, giver = first + work[unlikely - 1], first + work[likely]
             alias[taker] = work[likely]
             keep[giver] -= 1.0 - keep[taker]
-            if keep[giver] < 1.0 - 1e-15:
+            if keep[giver] < _FULL:
                 work[unlikely - 1], likely = work[likely], likely + 1
             else:
                 unlikely -= 1

@@ -18,23 +18,23 @@ class Form(NamedTuple):
     """What is fixed when compiling, besides types. Vectors would take both sides of each test."""
 
     layout: Layout
-    width: int | None
-    """Of a model's runs of slots."""
+    slots: tuple[int, int] | None
+    """A model's `width` and `aliases`."""
     chooses_first: bool
     """Whether the learner picks its next action before it learns."""
 
 
 def form_of(run: Any) -> Form:
     chooses_first = inspect.signature(run.agent.learner.learn).return_annotation is not None
-    width = run.world.width if isinstance(run.world, ModelWorld) else None
-    return Form(layout_of(run, _MOST_ITEMS_IN_REGISTERS), width, chooses_first)
+    slots = (run.world.width, run.world.aliases) if isinstance(run.world, ModelWorld) else None
+    return Form(layout_of(run, _MOST_ITEMS_IN_REGISTERS), slots, chooses_first)
 
 
 @inline
-def _of_width(run: Any, width: int | None) -> Any:
-    if width is None:
+def _with_slots(run: Any, slots: tuple[int, int] | None) -> Any:
+    if slots is None:
         return run
-    world: Any = ModelWorld(run.world.slots, run.world.first, width, run.world.actions)
+    world: Any = ModelWorld(run.world.slots, run.world.first, *slots, run.world.actions)
     return Interaction(
         world, run.random, run.agent, run.log, run.states, run.actions, run.time_limit, run.position
     )
@@ -44,9 +44,9 @@ def _of_width(run: Any, width: int | None) -> Any:
 class Lane(NamedTuple):
     run: Interaction
 
-    def advance(self, steps: int, width: int | None, chooses_first: bool) -> None:
+    def advance(self, steps: int, slots: tuple[int, int] | None, chooses_first: bool) -> None:
         """Take at least one step. New episodes and old choose in one place, as lanes pass both."""
-        run = _of_width(choosing_later(self.run), width)
+        run = _with_slots(choosing_later(self.run), slots)
         (state, action, age, total, status), left = run.resume(), steps
         while True:
             if age == 0:
@@ -66,9 +66,9 @@ class Lane(NamedTuple):
 
 def lane_function(kind: Any, form: Form) -> Callable[[int, int, int], None]:
     """For pinned members of this Numba type."""
-    advance, (_, width, chooses_first) = in_registers(form.layout, "advance", False), form
+    advance, (_, slots, chooses_first) = in_registers(form.layout, "advance", False), form
 
     def lane(address: int, shift: int, steps: int) -> None:
-        advance(Lane(unpin(address, kind, shift).interaction), (steps, width, chooses_first))
+        advance(Lane(unpin(address, kind, shift).interaction), (steps, slots, chooses_first))
 
     return lane
