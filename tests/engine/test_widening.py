@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from llvmlite import ir
 from numpy import uint64
 from support.programs import WORDS, random_program
 
@@ -15,6 +16,7 @@ from thorndike.engine.random import split
 from thorndike.engine.stacking import Stack
 from thorndike.engine.widening.entry import loaded, widened
 from thorndike.engine.widening.listing import CannotWiden, listing_of
+from thorndike.engine.widening.memory import row_of
 
 NAMES = (f"test_lanes_{number}" for number in itertools.count())
 
@@ -60,10 +62,10 @@ def some_arrays(seed=0, runs=48):
 def test_random_programs_give_what_python_does_or_are_refused():
     checked = 0
     for seed in range(6):
-        names = {"split": split, "uint64": uint64, "__name__": __name__}
+        names = {"split": split, "uint64": uint64, "__name__": "thorndike.unchecked"}
         exec(random_program(seed), names)
         with contextlib.suppress(CannotWiden):
-            check(names["work"], *some_arrays(seed), 20 + seed, lanes=[16, 24][seed % 2])
+            check(names["work"], *some_arrays(seed, 96), 20 + seed, lanes=[16, 24, 32][seed % 3])
             checked += 1
     assert checked >= 4
 
@@ -93,6 +95,23 @@ def test_short_fields_of_a_record_keep_their_signs():
     check(work, *some_arrays()[:2], records, 1)
 
 
+def test_a_load_sees_the_store_before_it():
+    def work(whole, real, shared, n):
+        real[uint64(whole[0] & 3)] = real[uint64(0)] + 1.0
+        real[uint64(5)] = real[uint64(1)]
+
+    work.__module__ = "thorndike.unchecked"
+    check(work, *some_arrays(), 1)
+
+
+def test_only_fields_that_fill_words_make_a_row():
+    real, short = ir.DoubleType(), ir.IntType(32)
+    assert row_of([(16, real), (8, real), (28, short)]) == range(8, 29, 8)
+    assert row_of([(0, real), (12, real)]) is None
+    assert row_of([(0, short), (8, short)]) is None
+    assert row_of([(0, real), (800, real)]) is None
+
+
 def test_a_lane_that_skips_a_branch_touches_none_of_its_memory():
     def work(whole, real, shared, n):
         far = (whole[0] & 1) << 40
@@ -120,12 +139,19 @@ def loops_its_own_way(whole, real, shared, n):
         real[0] = real[0] * real[0] + 1.0
 
 
+def loops_in_some_lanes(whole, real, shared, n):
+    if whole[0] & 1:
+        for _ in range(n):
+            real[0] = real[0] * real[0] + 1.0
+
+
 def may_round_otherwise(whole, real, shared, n):
     real[0] = math.exp(real[1])
 
 
 @pytest.mark.parametrize(
-    ("work", "cause"), [(loops_its_own_way, "loop"), (may_round_otherwise, "exp")]
+    ("work", "cause"),
+    [(loops_its_own_way, "loop"), (loops_in_some_lanes, "loop"), (may_round_otherwise, "exp")],
 )
 def test_what_lanes_cannot_do_is_refused(work, cause):
     with pytest.raises(CannotWiden, match=cause):

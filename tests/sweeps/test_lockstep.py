@@ -33,14 +33,14 @@ def cell_of(problem, agent):
 
 
 def ragged_model():
-    """With 3 actions, a few of which have many unequal outcomes."""
+    """With 7 actions, a few of which have many unequal outcomes."""
     draw = np.random.default_rng(0)
 
     def outcomes(count):
         chances = draw.dirichlet(np.ones(count))
         return [(p, int(draw.integers(30)), draw.normal(), draw.random() < 0.1) for p in chances]
 
-    table = {s: {a: outcomes(1 if (s + a) % 9 else 12) for a in range(3)} for s in range(30)}
+    table = {s: {a: outcomes(1 if (s + a) % 9 else 12) for a in range(7)} for s in range(30)}
     return td.Model.from_table(table, start={0: 0.7, 1: 0.2, 2: 0.1})
 
 
@@ -50,13 +50,14 @@ def ragged_model():
         (LAKE, td.QLearning()),
         ("Taxi-v4", td.Sarsa(epsilon=td.Decay(1.0, 0.99, 0.05, per="episode"))),
         ("lake", td.ExpectedSarsa(alpha=td.Decay(0.5, 0.999), initial="random")),
+        ("cliff", td.QLearning(exploration=td.EpsilonGreedy(0.2, non_greedy=True))),
         (ragged_model(), td.QLearning()),
     ],
 )
 def test_each_lane_learns_the_table_that_train_does(problem, agent):
     cell = cell_of(problem, agent)
     stack = new_stack(cell, range(32), packing)
-    core = lockstep.Lockstep(stack, lockstep.code_for(cell, 16))
+    core = lockstep.Lockstep(stack, lockstep.code_for(cell, 32))
     assert list(core.reaching([(steps, 2**60) for steps in (1, 2, 200, 5000)])) == [0, 1, 2, 3]
     for seed, cells in enumerate(stack.across(stack.first.values.cells)):
         run = td.train(cell.problem, agent, steps=5000, seed=seed)
@@ -89,12 +90,17 @@ def test_a_model_may_lie_at_any_address():
     assert learned(moved) == learned(slots)
 
 
-def test_runs_that_meet_a_fault_are_redone_alone(launches, monkeypatch):
-    usual = td.compare(LAKE, td.QLearning(), seeds=9, steps=300, workers=1).curves
-    monkeypatch.setattr(batches, "code_for", lambda *_: lambda *_: False)
-    redone = td.compare(LAKE, td.QLearning(), seeds=9, steps=300, workers=1).curves
-    pd.testing.assert_frame_equal(usual, redone)
-    assert launches == [16, 16]
+@pytest.mark.parametrize(
+    ("field", "slot", "value"), [("reward", 0, np.nan), ("next_state", -1, 99)]
+)
+def test_a_fault_in_a_lane_is_raised_by_the_run_alone(launches, field, slot, value):
+    problem = td.problem(LAKE)
+    slots = problem.fresh()[0].slots
+    slots.flags.writeable = True
+    slots[field][slot], slots.flags.writeable = value, False
+    with pytest.raises(td.InputError, match=f"{value}.*This was seed 0"):
+        td.compare(problem, td.QLearning(), seeds=9, steps=3000, workers=1)
+    assert launches == [16]
 
 
 def test_a_diverging_run_is_a_marked_row(launches):
@@ -135,3 +141,25 @@ def test_the_code_is_kept_on_disk(monkeypatch):
 def test_lanes_are_as_few_as_take_no_more_passes():
     runs = [9, 16, 17, 32, 33, 48, 49, 65, 1000]
     assert list(map(lockstep.lanes_for, runs)) == [16, 16, 24, 32, 24, 24, 32, 24, 32]
+
+
+@pytest.mark.parametrize(
+    ("name", "features", "is_wide"),
+    [("znver5", "+avx2,+avx512f", True), ("znver5", "-avx512f", False), ("znver3", "+avx2", False)],
+)
+def test_which_processors_use_lanes(monkeypatch, name, features, is_wide):
+    monkeypatch.setattr(lockstep, "processor", lambda: ("x86_64", name, features))
+    assert lockstep.has_wide_vectors() == is_wide
+
+
+def test_only_runs_that_go_in_lanes_get_larger_batches(launches):
+    def size(problem):
+        cell = sweep_of(problem, td.QLearning(), steps=10**8).entries[0][1][0].cell
+        return batches.Runner(cell).batch_size(96, 2)
+
+    assert (size(LAKE), size("short-corridor")) == (32, 4)
+
+
+def test_aliases_are_skipped_only_where_outcomes_are_equally_likely():
+    worlds = [td.problem(source).fresh()[0] for source in (LAKE, "Taxi-v4", ragged_model())]
+    assert [world.aliases for world in worlds] == [0, 0, 1]

@@ -73,6 +73,10 @@ def model_world(model: Model) -> ModelWorld:
     slots["reward"][places] = model.outcome_rewards()
     slots["next_state"][places], slots["terminated"][places] = model.next_state, model.terminated
     keep[first[-1] :], slots["next_state"][first[-1] :] = model.start[starts], starts
+    if width > 1:  # A certain outcome fills its run, which then needs no alias.
+        runs, certain = slots[: first[-1]].reshape(-1, width), pairs[counts == 1]
+        keep[first[certain]] /= width
+        runs[certain] = runs[certain, :1]
     work = np.empty(max(int(counts.max()), len(starts)), np.int64)
     _pair_off(keep, slots["alias"], np.append(first, len(slots)), work)
     aliases = int(keep.min() < _FULL)

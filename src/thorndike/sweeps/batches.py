@@ -8,6 +8,7 @@ import numpy as np
 
 from thorndike.engine.compile import source_digest
 from thorndike.engine.tree import arrays_of
+from thorndike.engine.widening.entry import Widened
 from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
 from thorndike.sweeps.branchless import branchless, packing
@@ -49,8 +50,8 @@ class Runner:
         """Enough runs to make Python's share small, and few enough to keep all workers busy."""
         share = -(-seeds // workers)
         size = max(1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, share))
-        if self._suits_vectors and share >= FEWEST_RUNS:
-            return min(size + -size % MOST_LANES, share)
+        if self._vector_code(filled := min(size + -size % MOST_LANES, share)):
+            return filled
         return min(
             seeds, size + (-size % LANES if self._is_cheap and seeds >= LANES * workers else 0)
         )
@@ -67,10 +68,14 @@ class Runner:
         redo_failed([cell] * count, seeds, batch, statuses)
         return batch, time.perf_counter() - began
 
+    def _vector_code(self, runs: int) -> Widened | None:
+        is_worth_it = self._suits_vectors and runs >= FEWEST_RUNS
+        return code_for(self.cell, lanes_for(runs)) if is_worth_it else None
+
     def _core(self, seeds: range) -> Core:
-        cell, lanes = self.cell, lanes_for(len(seeds))
-        if self._suits_vectors and len(seeds) >= FEWEST_RUNS and (code := code_for(cell, lanes)):
-            return Lockstep(new_stack(cell, _filling(seeds, lanes), packing), code)
+        cell = self.cell
+        if code := self._vector_code(len(seeds)):
+            return Lockstep(new_stack(cell, _filling(seeds, lanes_for(len(seeds))), packing), code)
         if self._is_cheap and len(seeds) > 1:
             return Core(new_stack(cell, _filling(seeds, LANES), branchless), advance_lanes)
         return Core(new_stack(cell, seeds))

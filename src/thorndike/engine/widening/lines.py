@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from thorndike.engine.widening.arithmetic import Arithmetic
 from thorndike.engine.widening.listing import BIT, Line, Operand
-from thorndike.engine.widening.memory import Memory
+from thorndike.engine.widening.memory import Field, Memory, row_of
 from thorndike.engine.widening.paths import REQUIRE
 
 
@@ -47,9 +47,20 @@ class Lines:
             arithmetic.builder.ret(BIT(0))
 
     def _load_with_neighbours(self, lines: list[Line], mask: Any) -> None:
-        """The first line is a load. Those from the same base, up to the next store, join it."""
-        ahead = takewhile(lambda line: line.operation != "store", lines)
-        loads = [(e, *self.step_of(e.operands[0])) for e in ahead if e.operation == "load"]
-        fields = {e.name: (at, e.type) for e, base, at in loads if base == loads[0][1]}
-        values = self._memory.load(self.value(loads[0][1]), list(fields.values()), mask)
+        """The first line is a load. Those from the same base, up to the next store, join it.
+
+        Past a check, they join only if that reads no more memory.
+        """
+        base = self.step_of(lines[0].operands[0])[0]
+        fields, more = (
+            self._fields(lines, base, ends) for ends in (("store", REQUIRE), ("store",))
+        )
+        if (row := row_of([*fields.values()])) and row == row_of([*more.values()]):
+            fields = more
+        values = self._memory.load(self.value(base), [*fields.values()], mask)
         self.values |= zip(fields, values, strict=True)
+
+    def _fields(self, lines: list[Line], base: Operand, ends: tuple[str, ...]) -> dict[str, Field]:
+        ahead = takewhile(lambda line: line.operation not in ends, lines)
+        loads = [(e, *self.step_of(e.operands[0])) for e in ahead if e.operation == "load"]
+        return {load.name: (at, load.type) for load, start, at in loads if start == base}

@@ -4,6 +4,7 @@ Numbers that lie together, such as a state's action values, are loaded as a row 
 the rows are turned into columns. That is twice as fast as the processor's own gathering.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -34,21 +35,18 @@ class Memory:
         """Lanes outside `mask` get some other value."""
         if not varies(base):
             return [self._one(base, *field) for field in fields]
-        offsets = [at for at, _ in fields]
-        if len(fields) > 1 and not _is_row(fields):
-            return [self.load(base, [field], mask)[0] for field in fields]
-        addresses, first = self._addresses(base, mask, offsets), min(offsets)
-        if len(fields) == 1:
-            return [[self._gathered(places, *fields[0]) for places in addresses]]
-        words = (max(offsets) - first) // 8 + 1
-        columns = [self._columns(places, first, words) for places in addresses]
-        return [[self._field(c, at - first, kind) for c in columns] for at, kind in fields]
+        if not (row := row_of(fields)):
+            addresses = self._addresses(base, mask, [at for at, _ in fields])
+            return [[self._gathered(places, *field) for places in addresses] for field in fields]
+        addresses = self._addresses(base, mask, row)
+        columns = [self._columns(places, row[0], len(row)) for places in addresses]
+        return [[self._field(c, at - row[0], kind) for c in columns] for at, kind in fields]
 
-    def _addresses(self, base: Any, mask: Any, offsets: list[int]) -> list[list[Any]]:
+    def _addresses(self, base: Any, mask: Any, offsets: Sequence[int]) -> list[list[Any]]:
         """Lanes outside `mask` may hold any address, so they are given a spare one."""
         builder = self._builder
         if varies(mask):
-            spare = alloca_once(builder, WORD, (max(offsets) - min(offsets)) // 8 + 1)
+            spare = alloca_once(builder, WORD, (max(offsets) - min(offsets)) // 8 + 2)
             spare.align = LINE  # This aligns the vectors that are put aside, too, and gains 5%.
             spare = builder.sub(builder.ptrtoint(spare, WORD), WORD(min(offsets)))
             base = self._arithmetic.select(mask, base, spare)
@@ -95,9 +93,13 @@ class Memory:
         return [self._arithmetic.pick(one, other, [n + odd for n in evens]) for odd in (0, 1)]
 
 
-def _is_row(fields: list[Field]) -> bool:
-    """A short field is read with its whole word, which an aligned record has room for."""
-    offsets, whole = [at for at, _ in fields], [at for at, kind in fields if bytes_of(kind) == 8]
-    is_dense = max(offsets) - min(offsets) < 16 * len(fields)
-    in_words = all((at - min(offsets)) % 8 + bytes_of(kind) <= 8 for at, kind in fields)
-    return is_dense and in_words and min(offsets) in whole
+def row_of(fields: list[Field]) -> range | None:
+    """The offsets of the words that hold these fields, if they are worth loading as one row.
+
+    A short field is read with its whole word, which an aligned record has room for.
+    """
+    first, last = min(at for at, _ in fields), max(at for at, _ in fields)
+    is_dense = 8 <= last - first < 16 * len(fields)
+    starts_whole = any(at == first and bytes_of(kind) == 8 for at, kind in fields)
+    in_words = all((at - first) % 8 + bytes_of(kind) <= 8 for at, kind in fields)
+    return range(first, last + 1, 8) if is_dense and starts_whole and in_words else None
