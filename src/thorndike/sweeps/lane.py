@@ -1,4 +1,4 @@
-"""The loop of one cheap run on a model, in the form that suits a lane of a vector."""
+"""The loop of one cheap run, in the form that suits a lane of a vector."""
 
 import inspect
 from collections.abc import Callable

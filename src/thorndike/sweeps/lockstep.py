@@ -1,4 +1,4 @@
-"""Cheap runs on a model, up to 32 at once in a core's vectors, with the results of lone runs."""
+"""Cheap runs, up to 32 at once in a core's vectors, with the results of lone runs."""
 
 import functools
 from typing import Any
