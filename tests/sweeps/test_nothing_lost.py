@@ -44,7 +44,7 @@ def test_the_same_command_goes_on_where_it_stopped(command, seeds_run, how, out)
         "--agent",
         "q-learning",
         "--seeds",
-        "100",
+        "300",
         "--steps",
         "3e6",
         "--workers",
@@ -62,7 +62,7 @@ def test_the_same_command_goes_on_where_it_stopped(command, seeds_run, how, out)
     assert process.returncode in (130, -signal.SIGKILL)
     runs = command(*arguments, "--json")["runs"]
     assert (
-        0 not in seeds_run and 99 in seeds_run and [run["seed"] for run in runs] == list(range(100))
+        0 not in seeds_run and 299 in seeds_run and [run["seed"] for run in runs] == [*range(300)]
     )
     assert (
         runs[0]["start_value"] == td.train("FrozenLake-v1", td.QLearning(), steps=3e6).start_value
@@ -79,6 +79,7 @@ def test_a_full_disk_loses_only_what_it_could_not_take(tmp_path, monkeypatch, se
 
     with monkeypatch.context() as patch:
         patch.setattr(batches, "_BATCH_SECONDS", 0)
+        patch.setattr(batches, "has_wide_vectors", lambda: False)  # So batches are of four.
         patch.setattr(os, "fsync", filling)
         with pytest.raises(td.InputError, match="No space left"):
             td.compare(**SWEEP, out=tmp_path)
