@@ -28,8 +28,8 @@ def launches(monkeypatch):
     return sizes
 
 
-def cell_of(problem, agent):
-    return sweep_of(problem, agent).entries[0][1][0].cell
+def cell_of(problem, agent, **options):
+    return sweep_of(problem, agent, **options).entries[0][1][0].cell
 
 
 def ragged_model():
@@ -154,7 +154,7 @@ def test_which_processors_use_lanes(monkeypatch, name, features, is_wide):
 
 def test_only_runs_that_go_in_lanes_get_larger_batches(launches):
     def size(problem):
-        cell = sweep_of(problem, td.QLearning(), steps=10**8).entries[0][1][0].cell
+        cell = cell_of(problem, td.QLearning(), steps=10**8)
         return batches.Runner(cell).batch_size(96, 2)
 
     assert (size(LAKE), size("short-corridor")) == (32, 4)

@@ -34,7 +34,7 @@ class DecayingRate(NamedTuple):
     value: np.ndarray
     factor: float
     floor: float
-    every_step: int  # A bool would leave a gap in the part, and lanes cannot load such a part.
+    every_step: bool
 
     def at(self, state: State, action: int) -> float:
         return float(self.value[0])
@@ -83,8 +83,7 @@ class Decay(Schedule):
     per: str = option("step", "When the rate falls.", one_of("step", "episode"))
 
     def build(self, spaces: Spaces) -> Rate:
-        every_step = int(self.per == "step")
-        return DecayingRate(np.array([self.start]), self.factor, self.floor, every_step)
+        return DecayingRate(np.array([self.start]), self.factor, self.floor, self.per == "step")
 
 
 @dataclass(frozen=True)

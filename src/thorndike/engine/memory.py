@@ -1,6 +1,8 @@
 """Tables that are refused, quickly and clearly, when they cannot fit in memory."""
 
+import contextlib
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -22,19 +24,26 @@ def require_room(size: int, what: str, remedy: str = _FEWER) -> None:
         )
 
 
-def zeros(shape: tuple[int, ...], dtype: Any = np.float64, remedy: str = _FEWER) -> np.ndarray:
+@contextlib.contextmanager
+def _room_for(shape: tuple[int, ...], dtype: Any, remedy: str) -> Iterator[int]:
+    """Yields the table's size in bytes."""
     what = "A table of " + " by ".join(f"{length:,}" for length in shape)
-    require_room(math.prod(shape) * np.dtype(dtype).itemsize, what, remedy)
+    require_room(size := math.prod(shape) * np.dtype(dtype).itemsize, what, remedy)
     try:
-        return np.zeros(shape, dtype)
+        yield size
     except MemoryError:
         raise InputError(f"{what} does not fit in free memory. {remedy}") from None
 
 
+def zeros(shape: tuple[int, ...], dtype: Any = np.float64, remedy: str = _FEWER) -> np.ndarray:
+    with _room_for(shape, dtype, remedy):
+        return np.zeros(shape, dtype)
+
+
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """They start at a line of the processor's cache, where NumPy's may start within one."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = zeros((size + LINE,), np.uint8)
+    with _room_for(shape, dtype, _FEWER) as size:
+        memory = np.zeros(size + LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % LINE)
 
 

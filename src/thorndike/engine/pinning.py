@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 
 from thorndike.engine.compile import kernel, type_of
 from thorndike.engine.targets import primitive
-from thorndike.engine.tree import without_counts
+from thorndike.engine.tree import load_fields, without_counts
 
 
 class Pinned:
@@ -44,7 +44,7 @@ def unpin(address: Any, kind: Any, shift: int) -> Any:
 def _type_load(_: Any, address: Any, kind: Any, shift: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pointer_type = context.get_value_type(kind.instance_type).as_pointer()
-        root = builder.load(builder.inttoptr(values[0], pointer_type))
+        root = load_fields(builder, kind.instance_type, builder.inttoptr(values[0], pointer_type))
         return without_counts(context, builder, kind.instance_type, root, values[2])
 
     return kind.instance_type(address, kind, types.int64), generate

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numba import types
-from numba.core.cgutils import false_bit, pointer_add, unpack_tuple
+from numba.core.cgutils import false_bit, gep_inbounds, pointer_add, unpack_tuple
 
 from thorndike.engine.parts import Part, PartType, part
 from thorndike.engine.targets import primitive
@@ -165,6 +165,16 @@ def borrow(root: T) -> T:
     For an entry point's arguments only: never store or return the result.
     """
     return root
+
+
+def load_fields(builder: Any, root: Any, pointer: Any) -> Any:
+    """Emit a load of each field. The optimiser leaves whole a load of a part with gaps in it."""
+    value = pointer.type.pointee(None)
+    for path, kind in _typed_walk(root):
+        if not isinstance(kind, types.BaseTuple):
+            field = builder.load(gep_inbounds(builder, pointer, 0, *path))
+            value = builder.insert_value(value, field, path)
+    return value
 
 
 def with_arrays(

@@ -28,7 +28,7 @@ class ModelWorld(NamedTuple):
     slots: np.ndarray
     first: np.ndarray
     width: int  # Of every pair's run, which saves a look-up; 0 where widths differ too much.
-    aliases: int  # 1, or 0 if each run's slots are equally likely. Lanes cannot load a bool.
+    aliases: bool  # False if each run's slots are equally likely.
     actions: Actions
 
     def reset(self, random: Random) -> int:
@@ -79,7 +79,7 @@ def model_world(model: Model) -> ModelWorld:
         runs[certain] = runs[certain, :1]
     work = np.empty(max(int(counts.max()), len(starts)), np.int64)
     _pair_off(keep, slots["alias"], np.append(first, len(slots)), work)
-    aliases = int(keep.min() < _FULL)
+    aliases = bool(keep.min() < _FULL)
     slots["keep"] = np.ceil(np.clip(keep, 0, 1 - 2.0**-53) * 2.0**53) * 2.0**11  # Of 2**64 draws.
     return ModelWorld(frozen(slots), frozen(first), width, aliases, every_action(num_actions))
 

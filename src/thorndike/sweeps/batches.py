@@ -42,6 +42,7 @@ class Runner:
         self._most = max(1, _BATCH_BYTES // (size + cell.empty_batch(1).readings.nbytes))
         has_room = self._is_cheap and self._most >= MOST_LANES
         self._suits_vectors = has_room and has_wide_vectors() and suits_lanes(cell)
+        self._code_for = functools.cache(functools.partial(code_for, cell))
         self._seconds_a_run = (
             cell.budget.most_steps / _CHEAP_STEPS_A_SECOND if self._is_cheap else np.inf
         )
@@ -70,7 +71,7 @@ class Runner:
 
     def _vector_code(self, runs: int) -> Widened | None:
         is_worth_it = self._suits_vectors and runs >= FEWEST_RUNS
-        return code_for(self.cell, lanes_for(runs)) if is_worth_it else None
+        return self._code_for(lanes_for(runs)) if is_worth_it else None
 
     def _core(self, seeds: range) -> Core:
         cell = self.cell

@@ -18,7 +18,7 @@ class Form(NamedTuple):
     """What is fixed when compiling, besides types. Vectors would take both sides of each test."""
 
     layout: Layout
-    slots: tuple[int, int] | None
+    slots: tuple[int, bool] | None
     """A model's `width` and `aliases`."""
     chooses_first: bool
     """Whether the learner picks its next action before it learns."""
@@ -31,7 +31,7 @@ def form_of(run: Any) -> Form:
 
 
 @inline
-def _with_slots(run: Any, slots: tuple[int, int] | None) -> Any:
+def _with_slots(run: Any, slots: tuple[int, bool] | None) -> Any:
     if slots is None:
         return run
     world: Any = ModelWorld(run.world.slots, run.world.first, *slots, run.world.actions)
@@ -44,7 +44,7 @@ def _with_slots(run: Any, slots: tuple[int, int] | None) -> Any:
 class Lane(NamedTuple):
     run: Interaction
 
-    def advance(self, steps: int, slots: tuple[int, int] | None, chooses_first: bool) -> None:
+    def advance(self, steps: int, slots: tuple[int, bool] | None, chooses_first: bool) -> None:
         """Take at least one step. New episodes and old choose in one place, as lanes pass both."""
         run = _with_slots(choosing_later(self.run), slots)
         (state, action, age, total, status), left = run.resume(), steps
