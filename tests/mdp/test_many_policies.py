@@ -5,7 +5,21 @@ import pytest
 from support import models
 
 import thorndike as td
+from thorndike.mdp.front_layout import dissected_model
 from thorndike.mdp.many_policies import banded_model, certain_model, quick_start_values
+
+
+def by_following(model, gamma, policies):
+    return quick_start_values(certain_model(model, gamma), policies)
+
+
+def in_a_band(model, gamma, policies):
+    return quick_start_values(banded_model(model, gamma), policies)
+
+
+def in_fronts(model, gamma, policies):
+    every_state = np.arange(len(model.states))
+    return dissected_model(model, gamma, every_state, np.inf).start_values(policies)
 
 
 def certain_table(seed):
@@ -18,21 +32,41 @@ def certain_table(seed):
 
 @pytest.mark.parametrize("gamma", [0, 0.5, 0.999, 1])
 @pytest.mark.parametrize(
-    ("kind", "table_of"), [(certain_model, certain_table), (banded_model, models.random_table)]
+    ("way", "table_of"),
+    [
+        (by_following, certain_table),
+        (in_a_band, models.random_table),
+        (in_fronts, models.random_table),
+    ],
 )
-def test_every_policy_of_random_models(kind, table_of, gamma):
+def test_every_policy_of_random_models(way, table_of, gamma):
     for seed in range(40):
         table = table_of(seed)
         model, policies = td.Model.from_table(table, list(table)), list(models.policies_of(table))
         numbers = np.array([[list(model.actions).index(a) for a in policy] for policy in policies])
-        values = quick_start_values(kind(model, gamma), numbers)
+        values = way(model, gamma, numbers)
         for policy, found in zip(policies, values, strict=True):
             if gamma < 1:
                 assert found == pytest.approx(models.discounted(table, policy, gamma).mean())
             elif np.linalg.matrix_power(next(models.chain_of(table, policy)), 2**20).max() > 0.01:
-                assert np.isnan(found)
+                total = models.totals(table, policy).mean()
+                assert np.isnan(found) or (np.isinf(found) and total * np.sign(found) > 1000)
             else:
                 assert found == pytest.approx(models.totals(table, policy).mean())
+
+
+@pytest.mark.parametrize("way", [by_following, in_a_band, in_fronts])
+@pytest.mark.parametrize(
+    ("rewards", "endless"),
+    [((-1, -2), -np.inf), ((1, 2), np.inf), ((0, -1), np.nan), ((1, -1), np.nan)],
+)
+def test_a_loop_matters_only_if_it_is_reached(way, rewards, endless):
+    table = {
+        "door": {"leave": [(1.0, "door", 5.0, True)], "enter": [(1.0, "loop", rewards[0], False)]},
+        "loop": {"leave": [(1.0, "loop", rewards[1], False)]},
+    }
+    found = way(td.Model.from_table(table, "door"), 1.0, np.array([[0, 0], [1, 0]]))
+    np.testing.assert_equal(found, [5, endless])
 
 
 def test_only_a_model_without_chance_is_certain():

@@ -38,8 +38,17 @@ class Pairs(NamedTuple):
         return pair
 
 
-def _pairs_of(model: Model) -> Pairs:
+def pair_finder(model: Model) -> Pairs:
     return Pairs(frozen(model.bellman.first_pair), frozen(model.action))
+
+
+def endless_value(model: Model, gamma: float) -> float:
+    """The value of any policy that may never end, where the signs of the rewards tell. Else NaN."""
+    bellman = model.bellman
+    if gamma < 1 or np.abs(bellman.reward).max() > 1e100:  # Overflow must not pass for endless.
+        return np.nan
+    going = bellman.reward[bellman.onward.sum(axis=1) > 1 - 1e-9]  # Rounding can hide an end.
+    return -np.inf if (going < 0).all() else np.inf if (going > 0).all() else np.nan
 
 
 def _cost_of_rows(model: Model) -> float:
@@ -60,6 +69,7 @@ class CertainModel(NamedTuple):
     starts: np.ndarray
     chances: np.ndarray
     cost: float  # About as many operations as a policy takes.
+    endless: float
     visit: np.ndarray  # By state: how many others were met before it, or -1.
     worth: np.ndarray  # By visit: its reward on the way out, and its value on the way back.
 
@@ -85,7 +95,7 @@ class CertainModel(NamedTuple):
             for step in range(clock - 1, began - 1, -1):
                 value = worth[step] = worth[step] + gamma * value
             total += self.chances[place] * value
-        return total if abs(total) < np.inf else np.nan
+        return total if abs(total) < np.inf else self.endless
 
 
 def certain_model(model: Model, gamma: float) -> CertainModel | None:
@@ -97,7 +107,8 @@ def certain_model(model: Model, gamma: float) -> CertainModel | None:
     moves = frozen(next_state), frozen(model.bellman.reward), float(gamma)
     start = frozen(starts), frozen(model.start[starts])
     scratch = np.empty(size, np.int32), np.empty(size)
-    return CertainModel(_pairs_of(model), *moves, *start, _cost_of_rows(model), *scratch)
+    cost, endless = _cost_of_rows(model), endless_value(model, gamma)
+    return CertainModel(pair_finder(model), *moves, *start, cost, endless, *scratch)
 
 
 @part
@@ -110,6 +121,7 @@ class BandedModel(NamedTuple):
     start: np.ndarray
     offsets: np.ndarray
     cost: float  # About as many operations as a policy takes.
+    endless: float
     chain: Rows  # Points into the entries of `rows`.
     upper: np.ndarray
     work: np.ndarray
@@ -124,8 +136,8 @@ class BandedModel(NamedTuple):
             chain.reward[place], self.work[place] = rows.reward[pair], 0.0
         eliminate(chain, self.offsets, self.upper, self.work, self.leaks, self.values)
         for place in range(len(self.order)):
-            total += self.start[place] * self.values[place]
-        return total if abs(total) < np.inf else np.nan
+            total += self.start[place] * self.values[place] if self.start[place] else 0.0
+        return total if abs(total) < np.inf else self.endless
 
 
 def banded_model(model: Model, gamma: float) -> BandedModel | None:
@@ -143,15 +155,15 @@ def banded_model(model: Model, gamma: float) -> BandedModel | None:
     chain = rows._replace(first=first, last=last, reward=np.empty(size))
     places = frozen(order), frozen(model.start[order]), frozen(band.offsets)
     scratch = np.empty(band.offsets[-1]), np.empty(size), np.empty(size), np.empty(size)
-    cost = band.cost + _cost_of_rows(model)
-    return BandedModel(_pairs_of(model), rows, *places, cost, chain, *scratch)
+    cost, endless = band.cost + _cost_of_rows(model), endless_value(model, gamma)
+    return BandedModel(pair_finder(model), rows, *places, cost, endless, chain, *scratch)
 
 
 QuickModel = CertainModel | BandedModel
 
 
 def quick_start_values(quick: QuickModel, policies: np.ndarray) -> np.ndarray:
-    """NaN for a policy that may never end at gamma 1. Threads may call this at once."""
+    """NaN for a policy that this cannot value. Threads may call this at once."""
 
     def own(_: str, field: Any) -> Any:
         is_scratch = isinstance(field, np.ndarray) and field.flags.writeable

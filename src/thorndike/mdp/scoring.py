@@ -9,12 +9,15 @@ from thorndike.errors import InputError
 from thorndike.mdp.answer import Answer, Effort
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
+from thorndike.mdp.front_layout import cost_of_iterating, dissected_model
+from thorndike.mdp.fronts import DissectedModel
 from thorndike.mdp.graphs import steps_to
 from thorndike.mdp.many_policies import QuickModel, banded_model, certain_model, quick_start_values
 from thorndike.mdp.model import Model
 
 _MOST_CONSTANT_ACTIONS = 16
 _MOST_WORK = 2 * 10**8
+_NARROW_BAND = 10**5  # Up to this cost, dissecting would not repay its compiling.
 
 
 class Scorer:
@@ -31,8 +34,11 @@ class Scorer:
         return self.criterion.evaluate(self.model.bellman.chain(self.model.pairs_of(policy)))
 
     def start_values(self, policies: np.ndarray) -> np.ndarray:
-        quick = self.quick
-        found = quick_start_values(quick, policies) if quick else np.full(len(policies), np.nan)
+        quick, found = self.quick, np.full(len(policies), np.nan)
+        if isinstance(quick, DissectedModel):
+            found = quick.start_values(policies)
+        elif quick:
+            found = quick_start_values(quick, policies)
         known: dict[bytes, float] = {}
         for number in np.flatnonzero(np.isnan(found)):
             if (key := policies[number].tobytes()) not in known:
@@ -41,11 +47,18 @@ class Scorer:
         return found
 
     @cached_property
-    def quick(self) -> QuickModel | None:
+    def quick(self) -> QuickModel | DissectedModel | None:
+        """The cheapest way to value many policies. It depends on the model and criterion alone."""
         if self.criterion.average or self.criterion.horizon:
             return None
-        gamma = self.criterion.gamma
-        return certain_model(self.model, gamma) or banded_model(self.model, gamma)
+        model, gamma = self.model, self.criterion.gamma
+        if certain := certain_model(model, gamma):
+            return certain
+        band = banded_model(model, gamma)
+        if band and band.cost <= _NARROW_BAND:
+            return band
+        most_cost = band.cost / 2 if band else cost_of_iterating(model, gamma)
+        return dissected_model(model, gamma, np.flatnonzero(self.reachable), most_cost) or band
 
     @cached_property
     def reachable(self) -> np.ndarray:

@@ -32,7 +32,7 @@ class Grader(NamedTuple):
 def graders_for(cell: Cell) -> Stack | None:
     """A stack of one. None if there is no model, or if the cores had better do it."""
     quick, policy = cell.scores.scorer and cell.scores.scorer.quick, cell.empty_policy()
-    if not quick or quick.cost > _MOST_COST:
+    if not isinstance(quick, QuickModel) or quick.cost > _MOST_COST:
         return None
     seen = frozen(cell.scores.seen)
     return Stack(Grader(quick, seen, np.empty(len(seen), policy.dtype)), 1)

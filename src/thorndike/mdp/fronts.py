@@ -1,0 +1,167 @@
+"""The start values of a large sparse model's policies, eight at a time.
+
+Each piece of a dissection has a front: the dense chain among its members. The piece eliminates its
+own states from it, and adds the rest to its parent's front (Duff and Reid, 1983). The start is one
+more row of every front, so nothing is kept for substituting back. As in `linear`, nothing is
+subtracted.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from thorndike.engine.compile import compiled
+from thorndike.engine.memory import aligned_zeros
+from thorndike.engine.parts import inline, part
+from thorndike.engine.tree import borrow
+from thorndike.engine.vectors import WIDTH, load, ones_where_zero, store, zero_vector
+from thorndike.mdp.many_policies import Pairs
+
+STUCK, LEAK, REWARD, EXTRA = range(4)
+"""The columns after a front's states. The chances are of never ending, and of ending."""
+_BLOCK, _PANEL = 32, 4
+PIECE = np.dtype(
+    [
+        ("own", "i8"),
+        ("size", "i8"),
+        ("cell", "i8"),  # The first of its front.
+        ("parent", "i8"),  # Likewise.
+        ("parent_size", "i8"),
+        ("slots", "i8"),  # The end of its range.
+        ("places", "i8"),  # The start of its range.
+    ]
+)
+
+
+@part
+class Front(NamedTuple):
+    """A row for each of `size` states and the start, from `first` in `cells`."""
+
+    cells: np.ndarray
+    first: int
+    size: int
+
+    def row(self, row: int) -> int:
+        return self.first + row * (self.size + EXTRA)
+
+    def eliminate(self, own: int) -> None:
+        """Each row takes a block of pivots while it is in the cache, and a panel in one pass."""
+        for first in range(0, own, _BLOCK):
+            last = min(first + _BLOCK, own)
+            for row in range(first, self.size + 1):
+                pivot, end = first, min(row, last)
+                while pivot + _PANEL <= end:
+                    self.substitute_panel(row, pivot)
+                    pivot += _PANEL
+                while pivot < end:
+                    self.substitute(row, pivot)
+                    pivot += 1
+                if row < last:
+                    self.scale(row)
+
+    def scale(self, pivot: int) -> None:
+        """Make the pivot's row tell of where it first leaves for, and what it earns till then."""
+        cells, at = self.cells, self.row(pivot)
+        extra, leaving = at + self.size, zero_vector()
+        for cell in range(at + pivot + 1, extra + REWARD):
+            leaving = leaving + load(cells, cell)
+        is_closed = ones_where_zero(leaving)
+        store(cells, extra + STUCK, load(cells, extra + STUCK) + is_closed)
+        for cell in range(at + pivot + 1, extra + EXTRA):
+            store(cells, cell, load(cells, cell) / (leaving + is_closed))
+
+    def substitute(self, row: int, pivot: int) -> None:
+        cells, to, source = self.cells, self.row(row), self.row(pivot)
+        weight = load(cells, to + pivot)
+        for k in range(pivot + 1, self.size + EXTRA):
+            _add(cells, to + k, weight * load(cells, source + k))
+
+    def substitute_panel(self, row: int, pivot: int) -> None:
+        cells, to = self.cells, self.row(row) + pivot
+        p, q = self.row(pivot) + pivot, self.row(pivot + 1) + pivot
+        r, s = self.row(pivot + 2) + pivot, self.row(pivot + 3) + pivot
+        # The chances of the four pivots, each with that of coming by way of those before it.
+        a = load(cells, to)
+        b = load(cells, to + 1) + a * load(cells, p + 1)
+        c = load(cells, to + 2) + a * load(cells, p + 2) + b * load(cells, q + 2)
+        d = load(cells, to + 3) + a * load(cells, p + 3) + b * load(cells, q + 3)
+        d = d + c * load(cells, r + 3)
+        for k in range(_PANEL, self.size + EXTRA - pivot):
+            one = a * load(cells, p + k) + b * load(cells, q + k)
+            _add(cells, to + k, one + (c * load(cells, r + k) + d * load(cells, s + k)))
+
+    def hand_over(self, own: int, parent: "Front", places: np.ndarray, first: int) -> None:
+        """Add what is left to the parent, whose columns for it are `places` from `first`."""
+        cells, rest = self.cells, self.size - own
+        for row in range(rest + 1):
+            source, to = self.row(own + row) + own, parent.row(places[np.uint64(first + row)])
+            for k in range(rest + EXTRA):
+                _add(cells, to + places[np.uint64(first + k)], load(cells, source + k))
+        for cell in range(self.first, self.row(self.size + 1)):
+            store(cells, cell, zero_vector())
+
+
+@inline
+def _add(cells: np.ndarray, cell: int, vector: np.ndarray) -> None:
+    store(cells, cell, load(cells, cell) + vector)
+
+
+@part
+class DissectedModel(NamedTuple):
+    """Slots hold a policy's equations, in the order in which the pieces take them."""
+
+    pairs: Pairs
+    states: np.ndarray  # Those that can be reached.
+    first_entry: np.ndarray  # By pair. The start follows the last, which is STOP.
+    slot: np.ndarray  # By entry.
+    weight: np.ndarray
+    cell: np.ndarray  # By slot.
+    pieces: np.ndarray
+    places: np.ndarray
+    room: int
+    endless: float
+
+    def start_values(self, policies: np.ndarray) -> np.ndarray:
+        """NaN for a policy that this cannot value. Threads may call it at once."""
+        found, policies = np.empty(len(policies)), np.ascontiguousarray(policies, np.int32)
+        scratch = [aligned_zeros((rows, WIDTH), float) for rows in (len(self.cell), self.room)]
+        value = compiled(_value, self, policies, found, *scratch)
+        for first in range(0, len(policies), WIDTH):
+            value(self, policies[first : first + WIDTH], found[first : first + WIDTH], *scratch)
+        return found
+
+    def write(self, pair: int, slots: np.ndarray, lane: int) -> None:
+        for entry in range(self.first_entry[pair], self.first_entry[pair + 1]):
+            slots[self.slot[entry], np.uint64(lane)] += self.weight[entry]
+
+
+def _value(
+    model: DissectedModel,
+    policies: np.ndarray,
+    found: np.ndarray,
+    slots: np.ndarray,
+    cells: np.ndarray,
+) -> None:
+    """The scratch, `slots` and `cells`, is all 0 before and after."""
+    model, slots, cells = borrow((model, slots, cells))
+    for lane in range(len(policies)):
+        model.write(len(model.first_entry) - 2, slots, lane)
+    for state in model.states:
+        for lane in range(len(policies)):
+            model.write(model.pairs.of(state, policies[lane, state]), slots, lane)
+    slot = 0
+    for number in range(len(model.pieces)):
+        piece = model.pieces[number]
+        while slot < piece["slots"]:
+            _add(cells, model.cell[slot], load(slots, slot))
+            store(slots, slot, zero_vector())
+            slot += 1
+        front = Front(cells, piece["cell"], piece["size"])
+        front.eliminate(piece["own"])
+        parent = Front(cells, piece["parent"], piece["parent_size"])
+        front.hand_over(piece["own"], parent, model.places, piece["places"])
+    for lane in range(len(policies)):
+        total = cells[REWARD, lane] if abs(cells[REWARD, lane]) < np.inf else np.nan
+        found[lane] = model.endless if cells[STUCK, lane] > 0 else total
+    for cell in range(EXTRA):
+        store(cells, cell, zero_vector())
