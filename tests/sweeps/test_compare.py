@@ -13,6 +13,7 @@ import thorndike as td
 from thorndike.api.comparing import sweep_of
 from thorndike.engine.compile import kernel
 from thorndike.engine.spaces import every_action
+from thorndike.reports import comparison_options
 from thorndike.sweeps import batches, branchless
 from thorndike.values.choices import choices_from
 
@@ -134,6 +135,17 @@ def test_the_report_admits_noise_and_failure(tmp_path):
     assert "every run failed to learn" in page_of(
         td.compare("lake", td.QLearning(), steps=500), tmp_path
     )
+
+
+def test_heat_maps_share_one_scale(monkeypatch):
+    scales = []
+    monkeypatch.setattr(
+        comparison_options, "heat_map", lambda *_, norm, **__: scales.append((norm.vmin, norm.vmax))
+    )
+    agents = [td.QLearning(), td.DynaQ()]
+    result = td.compare(LAKE, agents, alpha=[0.1, 0.5], epsilon=[0.1, 0.5], seeds=2, steps=3000)
+    comparison_options.sensitivities([], result.contests[0], "")
+    assert scales == [(result.summary["mean"].min(), result.summary["mean"].max())] * 2
 
 
 def test_memory_does_not_grow_with_steps():

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,6 +73,13 @@ def test_lanes_change_no_result(launches):
 
     pd.testing.assert_frame_equal(curves(workers=1), curves(workers=5))
     assert launches == [48]
+
+
+def test_costs_are_reported_as_by_train(launches):
+    model = dataclasses.replace(ragged_model(), costs=True)
+    table = td.compare(model, td.QLearning(), seeds=9, steps=3000, workers=1).table
+    runs = [td.train(model, td.QLearning(), steps=3000, seed=seed) for seed in range(9)]
+    assert list(table.start_value) == [run.start_value for run in runs] and launches == [16]
 
 
 def test_a_model_may_lie_at_any_address():

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import Normalize
 
 from thorndike.reports.comparison_wording import score_name
 from thorndike.reports.figures import label, plotting
@@ -27,26 +28,33 @@ def sensitivities(plots: list[Plot], contest: Contest, suffix: str) -> None:
             {k: v for k, v in by_kind.items() if option in options[k]},
             suffix,
         )
+    paired = {kind: names for kind, names in options.items() if len(names) >= 2}
+    _pairs_of_options(plots, contest, paired, by_kind, suffix)
+
+
+def _pairs_of_options(
+    plots: list[Plot],
+    contest: Contest,
+    options: dict[str, list[str]],
+    by_kind: dict[str, list[dict[str, Any]]],
+    suffix: str,
+) -> None:
+    """A heat map for each agent. They share one scale, so that their colours compare."""
+    best = {kind: _best(by_kind[kind], *names[:2]) for kind, names in options.items()}
+    scale = Normalize()
+    shown = [row["mean"] for rows in best.values() for row in rows.values()]
+    scale.autoscale(np.ma.masked_invalid(shown).compressed())
+    colours = "YlGnBu" + "_r" * (contest.entries[0].setting.sign(contest.score) < 0)
     for kind, names in options.items():
-        if len(names) >= 2:
-            down, across = (_levels(by_kind[kind], name) for name in names[:2])
-            best = _best(by_kind[kind], *names[:2])
-            means = [[best.get((y, x), _MISSING)["mean"] for x in across] for y in down]
-            caption = f"Mean {score_name(contest)}" + (
-                ", at the best of the other options." if len(names) > 2 else "."
-            )
-            with plotting(
-                plots, f"{kind}: {names[0]} and {names[1]}{suffix}", caption, 3.4
-            ) as axes:
-                heat_map(
-                    axes,
-                    np.array(means),
-                    down,
-                    across,
-                    "{:.3g}",
-                    cmap="YlGnBu" + "_r" * (contest.entries[0].setting.sign(contest.score) < 0),
-                )
-                axes.set(ylabel=names[0], xlabel=names[1])
+        down, across = (_levels(by_kind[kind], name) for name in names[:2])
+        means = [[best[kind].get((y, x), _MISSING)["mean"] for x in across] for y in down]
+        caption = f"Mean {score_name(contest)}" + (
+            ", at the best of the other options." if len(names) > 2 else "."
+        )
+        caption += " All agents' maps share one scale." * (len(options) > 1)
+        with plotting(plots, f"{kind}: {names[0]} and {names[1]}{suffix}", caption, 3.4) as axes:
+            heat_map(axes, np.array(means), down, across, "{:.3g}", cmap=colours, norm=scale)
+            axes.set(ylabel=names[0], xlabel=names[1])
 
 
 def _levels(rows: list[dict[str, Any]], option: str) -> list[Any]:
