@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 from scipy import sparse
+from support import models
 
 import thorndike as td
 from thorndike.mdp.criterion import Criterion
@@ -73,7 +74,7 @@ def test_random_policies_on_random_graphs(seed, gamma):
     rewards, start = random.normal(size=(size, 3)), random.dirichlet(np.ones(size))
     model = td.Model.from_arrays(moves, rewards, start=dict(enumerate(start)))
     policies, states = random.integers(3, size=(11, size)), np.arange(size)
-    found = dissected_model(model, gamma, states, np.inf).start_values(policies)
+    found = dissected_model(model, Criterion(gamma), states, np.inf).start_values(policies)
     for policy, value in zip(policies, found, strict=True):
         system = np.eye(size) - gamma * moves[policy, states]
         assert value == pytest.approx(start @ np.linalg.solve(system, rewards[states, policy]))
@@ -111,5 +112,28 @@ def test_a_walk_that_takes_aeons_to_end_keeps_its_digits():
     for _ in range(100):
         total += (steps := 8 + 7 * steps)  # To get one state further.
     states = np.arange(len(model.states))
-    found = dissected_model(model, 1.0, states, np.inf).start_values(0 * states[None])
+    found = dissected_model(model, Criterion(), states, np.inf).start_values(0 * states[None])
     assert found[0] == pytest.approx(-float(total), rel=1e-13)
+
+
+@pytest.mark.parametrize("ending", [0, 0.2])
+def test_averages_of_every_policy_of_random_models(ending):
+    for seed in range(60):
+        table = models.random_table(seed, ending)
+        model, policies = td.Model.from_table(table, list(table)), list(models.policies_of(table))
+        numbers = np.array([[list(model.actions).index(a) for a in policy] for policy in policies])
+        found = Scorer(model, Criterion(average=True)).quick.start_values(numbers)
+        gains = [models.gains(table, policy).mean() for policy in policies]
+        assert found == pytest.approx(gains, abs=1e-9)
+
+
+@pytest.mark.parametrize("length", [50, 330, 700, 2000])
+def test_the_average_of_a_queue_that_is_almost_never_full(length):
+    """Round trips to far states take longer than floating point can count."""
+
+    def queue(size):
+        reward = 1e-6 * (size == 0)
+        return {0: [(0.1, min(size + 1, length), reward), (0.9, max(size - 1, 0), reward)]}
+
+    scorer = Scorer(td.Model.from_function(queue, length), Criterion(average=True))
+    assert scorer.start_values(np.zeros((1, length + 1), int)) == pytest.approx([1e-6 * 8 / 9])

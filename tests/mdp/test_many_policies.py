@@ -5,6 +5,7 @@ import pytest
 from support import models
 
 import thorndike as td
+from thorndike.mdp.criterion import Criterion
 from thorndike.mdp.front_layout import dissected_model
 from thorndike.mdp.many_policies import banded_model, certain_model, quick_start_values
 
@@ -19,7 +20,7 @@ def in_a_band(model, gamma, policies):
 
 def in_fronts(model, gamma, policies):
     every_state = np.arange(len(model.states))
-    return dissected_model(model, gamma, every_state, np.inf).start_values(policies)
+    return dissected_model(model, Criterion(gamma), every_state, np.inf).start_values(policies)
 
 
 def certain_table(seed):

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from thorndike.engine.memory import frozen
+from thorndike.mdp.criterion import Criterion
 from thorndike.mdp.dissection import Dissection, dissect
 from thorndike.mdp.endings import state_graph
-from thorndike.mdp.fronts import EXTRA, LEAK, PIECE, REWARD, DissectedModel
+from thorndike.mdp.fronts import EXTRA, LEAK, PIECE, REWARD, TIME, DissectedModel
 from thorndike.mdp.graphs import row_of_entries
 from thorndike.mdp.many_policies import endless_value, pair_finder
 from thorndike.mdp.model import Model
@@ -22,7 +23,7 @@ def cost_of_iterating(model: Model, gamma: float) -> float:
 
 
 def dissected_model(
-    model: Model, gamma: float, states: np.ndarray, most_cost: float
+    model: Model, criterion: Criterion, states: np.ndarray, most_cost: float
 ) -> DissectedModel | None:
     """`states` must hold the starts and all that they lead to."""
     if len(states) > _MOST_STATES or len(model.next_state) > _MOST_OUTCOMES:
@@ -33,7 +34,7 @@ def dissected_model(
     layout, states = _Layout(tree), states[tree.order]
     if layout.room > _MOST_ROOM:
         return None
-    row, entries = _equations(model, gamma, states)
+    row, entries = _equations(model, criterion.gamma, states)
     piece = np.repeat(np.arange(len(tree.own)), tree.own)[np.minimum(row, entries.indices)]
     keys, slot = np.unique(
         piece * layout.room + layout.cell(piece, row, entries.indices), return_inverse=True
@@ -48,7 +49,8 @@ def dissected_model(
         frozen(layout.pieces(keys // layout.room)),
         frozen(layout.places_in_parents(), np.int32),
         layout.room,
-        endless_value(model, gamma),
+        endless_value(model, criterion.gamma),
+        criterion.average,
     )
 
 
@@ -62,6 +64,7 @@ def _equations(
     ending[ending <= np.diff(bellman.onward.indptr) * 2.0**-52] = 0.0
     extra = np.zeros((len(ending) + 1, EXTRA))
     extra[:-1, LEAK], extra[:-1, REWARD] = 1.0 - gamma + gamma * ending, bellman.reward
+    extra[:-1, TIME] = 1.0
     moves = sparse.vstack([gamma * bellman.onward, sparse.csr_array(model.start[None])], "csr")
     row = np.append(row_of_state[model.pair_state], [-1, len(states)])
     entries = sparse.hstack([moves[:, states], sparse.csr_array(extra)], "csr")

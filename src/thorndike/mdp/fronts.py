@@ -1,4 +1,4 @@
-"""The start values of a large sparse model's policies, eight at a time.
+"""The start values or long-run averages of a sparse model's policies, eight at a time.
 
 Each piece of a dissection has a front: the dense chain among its members. The piece eliminates its
 own states from it, and adds the rest to its parent's front (Duff and Reid, 1983). The start is one
@@ -17,8 +17,11 @@ from thorndike.engine.tree import borrow
 from thorndike.engine.vectors import WIDTH, load, ones_where_zero, store, zero_vector
 from thorndike.mdp.many_policies import Pairs
 
-STUCK, LEAK, REWARD, EXTRA = range(4)
-"""The columns after a front's states. The chances are of never ending, and of ending."""
+LEAK, ENDLESS, REWARD, TIME, EXTRA = range(5)
+"""The columns after a front's states. LEAK is the chance of ending or of entering a closed class.
+
+ENDLESS is the chance of such a class, and for averages that times its reward a step.
+"""
 _BLOCK, _PANEL = 32, 4
 PIECE = np.dtype(
     [
@@ -40,6 +43,7 @@ class Front(NamedTuple):
     cells: np.ndarray
     first: int
     size: int
+    is_average: bool
 
     def row(self, row: int) -> int:
         return self.first + row * (self.size + EXTRA)
@@ -63,10 +67,13 @@ class Front(NamedTuple):
         """Make the pivot's row tell of where it first leaves for, and what it earns till then."""
         cells, at = self.cells, self.row(pivot)
         extra, leaving = at + self.size, zero_vector()
-        for cell in range(at + pivot + 1, extra + REWARD):
+        for cell in range(at + pivot + 1, extra + LEAK + 1):
             leaving = leaving + load(cells, cell)
-        is_closed = ones_where_zero(leaving)
-        store(cells, extra + STUCK, load(cells, extra + STUCK) + is_closed)
+        is_closed = endless = ones_where_zero(leaving)
+        if self.is_average:  # The row of a closed class's last state tells of one round trip.
+            endless = is_closed * load(cells, extra + REWARD) / load(cells, extra + TIME)
+        _add(cells, extra + LEAK, is_closed)
+        _add(cells, extra + ENDLESS, endless)
         for cell in range(at + pivot + 1, extra + EXTRA):
             store(cells, cell, load(cells, cell) / (leaving + is_closed))
 
@@ -120,6 +127,7 @@ class DissectedModel(NamedTuple):
     places: np.ndarray
     room: int
     endless: float
+    is_average: bool
 
     def start_values(self, policies: np.ndarray) -> np.ndarray:
         """NaN for a policy that this cannot value. Threads may call it at once."""
@@ -133,6 +141,13 @@ class DissectedModel(NamedTuple):
     def write(self, pair: int, slots: np.ndarray, lane: int) -> None:
         for entry in range(self.first_entry[pair], self.first_entry[pair + 1]):
             slots[self.slot[entry], np.uint64(lane)] += self.weight[entry]
+
+    def read(self, start: np.ndarray, lane: int) -> float:
+        """Overflow in any row has spread to the start's."""
+        endless, total = float(start[ENDLESS, lane]), float(start[REWARD, lane])
+        if self.is_average:
+            return endless if abs(total) + start[TIME, lane] < np.inf else np.nan
+        return self.endless if endless > 0 else total if abs(total) < np.inf else np.nan
 
 
 def _value(
@@ -156,12 +171,11 @@ def _value(
             _add(cells, model.cell[slot], load(slots, slot))
             store(slots, slot, zero_vector())
             slot += 1
-        front = Front(cells, piece["cell"], piece["size"])
+        front = Front(cells, piece["cell"], piece["size"], model.is_average)
         front.eliminate(piece["own"])
-        parent = Front(cells, piece["parent"], piece["parent_size"])
+        parent = Front(cells, piece["parent"], piece["parent_size"], model.is_average)
         front.hand_over(piece["own"], parent, model.places, piece["places"])
     for lane in range(len(policies)):
-        total = cells[REWARD, lane] if abs(cells[REWARD, lane]) < np.inf else np.nan
-        found[lane] = model.endless if cells[STUCK, lane] > 0 else total
+        found[lane] = model.read(cells, lane)
     for cell in range(EXTRA):
         store(cells, cell, zero_vector())

@@ -49,16 +49,16 @@ class Scorer:
     @cached_property
     def quick(self) -> QuickModel | DissectedModel | None:
         """The cheapest way to value many policies. It depends on the model and criterion alone."""
-        if self.criterion.average or self.criterion.horizon:
+        model, criterion, band = self.model, self.criterion, None
+        if criterion.horizon:
             return None
-        model, gamma = self.model, self.criterion.gamma
-        if certain := certain_model(model, gamma):
-            return certain
-        band = banded_model(model, gamma)
-        if band and band.cost <= _NARROW_BAND:
-            return band
-        most_cost = band.cost / 2 if band else cost_of_iterating(model, gamma)
-        return dissected_model(model, gamma, np.flatnonzero(self.reachable), most_cost) or band
+        if not criterion.average:
+            if certain := certain_model(model, criterion.gamma):
+                return certain
+            if (band := banded_model(model, criterion.gamma)) and band.cost <= _NARROW_BAND:
+                return band
+        most_cost = band.cost / 2 if band else cost_of_iterating(model, criterion.gamma)
+        return dissected_model(model, criterion, np.flatnonzero(self.reachable), most_cost) or band
 
     @cached_property
     def reachable(self) -> np.ndarray:
