@@ -5,7 +5,7 @@ import os
 import thorndike as td
 from benchmarks import baselines
 from benchmarks.baselines import ALPHA, EPSILON, GAMMA
-from benchmarks.solving import peak_megabytes
+from benchmarks.solving import peak_megabytes, slippery_grid
 from benchmarks.timing import fastest, header, row
 
 STEPS, CORES = 10**7, os.cpu_count()
@@ -88,6 +88,16 @@ def race(name):
         row(f"{name}, {runs} runs", c, one, every, jax, one / c, every / one, every / jax)
 
 
+def scoring(label, source, agent):
+    """On one core. A curve of one reading is the least that a sweep can score."""
+    problem = td.problem(source)
+
+    def sweep(points):
+        return lambda: td.compare(problem, agent, seeds=32, steps=10**6, points=points, workers=1)
+
+    row(label, *fastest(sweep(1), sweep(25)))
+
+
 def peak_of_many_runs(device):
     return peak_megabytes(
         "import thorndike as td; r = td.compare('Taxi-v4', td.QLearning(), seeds=10**5, "
@@ -108,6 +118,10 @@ def main():
     )
     for name in ("FrozenLake8x8-v1", "Taxi-v4"):
         race(name)
+    header("Seconds for 32 runs of 10^6 steps", "1 reading", "25 readings")
+    for side in (20, 60, 100, 200):
+        scoring(f"Noisy grid, {side}x{side}", slippery_grid(side), td.QLearning())
+    scoring("access-control, by its average", "access-control", td.DifferentialSarsa())
     header("Measure", "Result")
     (tiny,) = fastest(
         lambda: td.compare("bandit", td.EpsilonBandit(), seeds=2000, steps=1000).table, repeats=5

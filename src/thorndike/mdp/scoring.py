@@ -17,7 +17,7 @@ from thorndike.mdp.model import Model
 
 _MOST_CONSTANT_ACTIONS = 16
 _MOST_WORK = 2 * 10**8
-_NARROW_BAND = 10**5  # Up to this cost, dissecting would not repay its compiling.
+_CHEAP, _CHEAP_A_STATE = 10**5, 100  # Up to these costs of a band, dissecting does not pay.
 
 
 class Scorer:
@@ -55,7 +55,8 @@ class Scorer:
         if not criterion.average:
             if certain := certain_model(model, criterion.gamma):
                 return certain
-            if (band := banded_model(model, criterion.gamma)) and band.cost <= _NARROW_BAND:
+            band = banded_model(model, criterion.gamma)
+            if band and band.cost <= max(_CHEAP, _CHEAP_A_STATE * len(model.states)):
                 return band
         most_cost = band.cost / 2 if band else cost_of_iterating(model, criterion.gamma)
         return dissected_model(model, criterion, np.flatnonzero(self.reachable), most_cost) or band
