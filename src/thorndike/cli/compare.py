@@ -104,6 +104,13 @@ class _Folder:
         return self._marker.read_text(errors="replace") if self._marker.is_file() else ""
 
     def write(self, comparison: Any) -> None:
+        """Commands that finish together take turns."""
+        from filelock import FileLock
+
+        with FileLock(self._marker.with_suffix(".lock")):
+            self._write(comparison)
+
+    def _write(self, comparison: Any) -> None:
         from thorndike.files.atomic import write_text
         from thorndike.files.writer import write_table
 
