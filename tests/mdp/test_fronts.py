@@ -8,10 +8,13 @@ from scipy import sparse
 from support import models
 
 import thorndike as td
+from thorndike.mdp import front_layout
+from thorndike.mdp.closed_classes import moves_of
 from thorndike.mdp.criterion import Criterion
 from thorndike.mdp.dissection import dissect
 from thorndike.mdp.front_layout import dissected_model
 from thorndike.mdp.fronts import DissectedModel
+from thorndike.mdp.many_policies import BandedModel
 from thorndike.mdp.scoring import Scorer
 
 
@@ -137,3 +140,43 @@ def test_the_average_of_a_queue_that_is_almost_never_full(length):
 
     scorer = Scorer(td.Model.from_function(queue, length), Criterion(average=True))
     assert scorer.start_values(np.zeros((1, length + 1), int)) == pytest.approx([1e-6 * 8 / 9])
+
+
+def test_an_end_that_rounding_hides_still_makes_the_average_zero():
+    rare = td.Model.from_table({0: {0: [(1.0, 0, 1.0, False), (1e-16, 0, 0.0, True)]}})
+    assert Scorer(rare, Criterion(average=True)).start_values(np.zeros((1, 1), int)) == [0]
+    cells = np.zeros((30, 30), int)
+    cells[0, 0], cells[-1, -1] = 2, 3
+    calm = Scorer(td.Grid(cells, noise=1e-14).model, Criterion(average=True))
+    assert calm.start_values(np.zeros((1, 900), int)) == [0]
+
+
+def test_a_way_between_classes_is_found_however_unlikely():
+    table = {
+        0: {0: [(1.0, 0, 0.0, False), (1e-320, 1, 0.0, False)]},
+        1: {0: [(1.0, 1, 1.0, False)]},
+    }
+    moves, scratch = moves_of(td.Model.from_table(table)), np.empty((2, 2), int)
+    assert moves.are_closed([0, 0], np.array([0, 1]), scratch)
+    assert not moves.are_closed([0, 0], np.array([1, 1]), scratch)
+
+
+@pytest.mark.parametrize(
+    ("criterion", "reward", "leaving"),
+    [(Criterion(), 1e308, 0.1), (Criterion(average=True), 1e-20, 1e-310)],
+)
+def test_overflow_is_left_to_the_chain(criterion, reward, leaving):
+    table = {
+        0: {0: [(1 - leaving, 0, reward, False), (leaving, 1, reward, False)]},
+        1: {0: [(1.0, 0, reward, not criterion.average)]},
+    }
+    fronts = dissected_model(td.Model.from_table(table), criterion, np.arange(2), np.inf)
+    assert np.isnan(fronts.start_values(np.zeros((1, 2), int))).all()
+
+
+def test_which_models_go_in_fronts(room, monkeypatch):
+    assert Scorer(room.model, Criterion(horizon=5)).quick is None
+    moves = np.random.default_rng(0).dirichlet(np.ones(400), (1, 400))
+    assert Scorer(td.Model.from_arrays(moves, np.ones((400, 1))), Criterion(0.99)).quick is None
+    monkeypatch.setattr(front_layout, "_MOST_ROOM", 1000)
+    assert isinstance(Scorer(room.model, Criterion(0.99)).quick, BandedModel)

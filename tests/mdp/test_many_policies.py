@@ -7,7 +7,12 @@ from support import models
 import thorndike as td
 from thorndike.mdp.criterion import Criterion
 from thorndike.mdp.front_layout import dissected_model
-from thorndike.mdp.many_policies import banded_model, certain_model, quick_start_values
+from thorndike.mdp.many_policies import (
+    banded_model,
+    certain_model,
+    endless_value,
+    quick_start_values,
+)
 
 
 def by_following(model, gamma, policies):
@@ -68,6 +73,19 @@ def test_a_loop_matters_only_if_it_is_reached(way, rewards, endless):
     }
     found = way(td.Model.from_table(table, "door"), 1.0, np.array([[0, 0], [1, 0]]))
     np.testing.assert_equal(found, [5, endless])
+
+
+@pytest.mark.parametrize(
+    ("gamma", "outcomes"),
+    [
+        (0.5, [(1.0, 0, -1.0, False)]),
+        (1, [(1.0, 0, -1e200, False)]),
+        (1, [(0.3, 0, 7.0, False), (0.7, 0, -3.0, False)]),  # A fair bet, but for rounding.
+        (1, [(1 - 2e-16, 0, 0.0, False), (2e-16, 0, 1.0, True)]),
+    ],
+)
+def test_signs_that_do_not_tell(gamma, outcomes):
+    assert np.isnan(endless_value(td.Model.from_table({0: {0: outcomes}}), gamma))
 
 
 def test_only_a_model_without_chance_is_certain():

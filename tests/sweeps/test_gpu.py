@@ -197,9 +197,16 @@ def test_policies_that_never_end_go_to_the_cores(
     either_device, scored_on_cores, monkeypatch, actions_a_group
 ):
     monkeypatch.setattr(marking, "_ACTIONS_A_GROUP", actions_a_group)
-    found = assert_same_on_both("cliff", td.Sarsa(gamma=1, alpha=0.5), steps=20_000, seeds=6)
-    endless = np.isinf(found.curves["start_value"])
+    # With free steps, the rewards' signs do not tell what a loop is worth.
+    cliff = td.problem("cliff", step_reward=0, goal_reward=1)
+    found = assert_same_on_both(cliff, td.Sarsa(gamma=1, alpha=0.5), steps=20_000, seeds=6)
+    endless = found.curves["start_value"] != 1
     assert 0 < sum(scored_on_cores) <= endless.sum() < len(endless)
+
+
+def test_loops_that_can_only_lose_are_scored_there(either_device, scored_on_cores):
+    found = assert_same_on_both("cliff", td.Sarsa(gamma=1, alpha=0.5), steps=20_000, seeds=6)
+    assert np.isneginf(found.curves["start_value"]).any() and not scored_on_cores
 
 
 def test_large_models_go_to_the_cores(either_device, scored_on_cores, monkeypatch):

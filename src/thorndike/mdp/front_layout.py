@@ -4,12 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from thorndike.engine.memory import frozen
+from thorndike.mdp.closed_classes import moves_of
 from thorndike.mdp.criterion import Criterion
 from thorndike.mdp.dissection import Dissection, dissect
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.fronts import EXTRA, LEAK, PIECE, REWARD, TIME, DissectedModel
 from thorndike.mdp.graphs import row_of_entries
-from thorndike.mdp.many_policies import endless_value, pair_finder
+from thorndike.mdp.many_policies import endless_value
 from thorndike.mdp.model import Model
 
 _MOST_STATES, _MOST_OUTCOMES = 150_000, 4 * 10**6
@@ -17,9 +18,11 @@ _MOST_ROOM = 2**21  # Vectors of scratch for each thread: 134 MB.
 
 
 def cost_of_iterating(model: Model, gamma: float) -> float:
-    """The multiplications in fronts that take about as long as valuing a policy by sweeps."""
-    entries = model.bellman.onward.nnz * len(model.states) / len(model.action)
-    return float(5e6 + entries * 5 / max(1 - gamma, 1 / 300))
+    """The multiplications in fronts that take about as long as valuing a policy's `Chain`."""
+    width = model.bellman.onward.nnz / len(model.action)
+    if gamma < 1:  # Wide rows mix fast, and so need few sweeps.
+        width = min(width, 8)
+    return float(5e6 + len(model.states) * width * 5 / max(1 - gamma, 1 / 300))
 
 
 def dissected_model(
@@ -40,8 +43,8 @@ def dissected_model(
         piece * layout.room + layout.cell(piece, row, entries.indices), return_inverse=True
     )
     return DissectedModel(
-        pair_finder(model),
-        frozen(np.sort(states), np.uint32),
+        moves_of(model),
+        frozen(states, np.int64),
         frozen(entries.indptr, np.uint32),
         frozen(slot, np.uint32),
         frozen(entries.data),

@@ -15,7 +15,7 @@ from thorndike.engine.memory import aligned_zeros
 from thorndike.engine.parts import inline, part
 from thorndike.engine.tree import borrow
 from thorndike.engine.vectors import WIDTH, load, ones_where_zero, store, zero_vector
-from thorndike.mdp.many_policies import Pairs
+from thorndike.mdp.closed_classes import Moves
 
 LEAK, ENDLESS, REWARD, TIME, EXTRA = range(5)
 """The columns after a front's states. LEAK is the chance of ending or of entering a closed class.
@@ -72,6 +72,7 @@ class Front(NamedTuple):
         is_closed = endless = ones_where_zero(leaving)
         if self.is_average:  # The row of a closed class's last state tells of one round trip.
             endless = is_closed * load(cells, extra + REWARD) / load(cells, extra + TIME)
+        store(cells, at + pivot, is_closed)  # The chance of staying is never needed.
         _add(cells, extra + LEAK, is_closed)
         _add(cells, extra + ENDLESS, endless)
         for cell in range(at + pivot + 1, extra + EXTRA):
@@ -114,11 +115,21 @@ def _add(cells: np.ndarray, cell: int, vector: np.ndarray) -> None:
 
 
 @part
+class Scratch(NamedTuple):
+    """`slots` and `cells` are all 0 between calls."""
+
+    slots: np.ndarray
+    cells: np.ndarray
+    is_closed: np.ndarray  # By state: whether it was the last of a closed class.
+    search: np.ndarray
+
+
+@part
 class DissectedModel(NamedTuple):
     """Slots hold a policy's equations, in the order in which the pieces take them."""
 
-    pairs: Pairs
-    states: np.ndarray  # Those that can be reached.
+    moves: Moves
+    order: np.ndarray  # The states that can be reached, as they are eliminated.
     first_entry: np.ndarray  # By pair. The start follows the last, which is STOP.
     slot: np.ndarray  # By entry.
     weight: np.ndarray
@@ -132,50 +143,56 @@ class DissectedModel(NamedTuple):
     def start_values(self, policies: np.ndarray) -> np.ndarray:
         """NaN for a policy that this cannot value. Threads may call it at once."""
         found, policies = np.empty(len(policies)), np.ascontiguousarray(policies, np.int32)
-        scratch = [aligned_zeros((rows, WIDTH), float) for rows in (len(self.cell), self.room)]
-        value = compiled(_value, self, policies, found, *scratch)
+        states = policies.shape[1]
+        vectors = (aligned_zeros((n, WIDTH), float) for n in (len(self.cell), self.room, states))
+        scratch = Scratch._make([*vectors, np.empty((2, states), int)])
+        value = compiled(_value, self, policies, found, scratch)
         for first in range(0, len(policies), WIDTH):
-            value(self, policies[first : first + WIDTH], found[first : first + WIDTH], *scratch)
+            value(self, policies[first : first + WIDTH], found[first : first + WIDTH], scratch)
         return found
 
     def write(self, pair: int, slots: np.ndarray, lane: int) -> None:
         for entry in range(self.first_entry[pair], self.first_entry[pair + 1]):
             slots[self.slot[entry], np.uint64(lane)] += self.weight[entry]
 
-    def read(self, start: np.ndarray, lane: int) -> float:
-        """Overflow in any row has spread to the start's."""
+    def eliminate(self, scratch: Scratch) -> None:
+        slots, cells, slot, place = scratch.slots, scratch.cells, 0, 0
+        for number in range(len(self.pieces)):
+            piece = self.pieces[number]
+            while slot < piece["slots"]:
+                _add(cells, self.cell[slot], load(slots, slot))
+                store(slots, slot, zero_vector())
+                slot += 1
+            front = Front(cells, piece["cell"], piece["size"], self.is_average)
+            front.eliminate(piece["own"])
+            for pivot in range(piece["own"] * self.is_average):
+                store(scratch.is_closed, self.order[place], load(cells, front.row(pivot) + pivot))
+                place += 1
+            parent = Front(cells, piece["parent"], piece["parent_size"], self.is_average)
+            front.hand_over(piece["own"], parent, self.places, piece["places"])
+
+    def read(self, policy: np.ndarray, scratch: Scratch, lane: int) -> float:
+        """From the start's row, to which overflow in any other has spread."""
+        start, heads = scratch.cells, scratch.is_closed[:, lane]
         endless, total = float(start[ENDLESS, lane]), float(start[REWARD, lane])
         if self.is_average:
-            return endless if abs(total) + start[TIME, lane] < np.inf else np.nan
+            is_finite = abs(total) + start[TIME, lane] < np.inf
+            is_sure = is_finite and self.moves.are_closed(policy, heads, scratch.search)
+            return endless if is_sure else np.nan
         return self.endless if endless > 0 else total if abs(total) < np.inf else np.nan
 
 
 def _value(
-    model: DissectedModel,
-    policies: np.ndarray,
-    found: np.ndarray,
-    slots: np.ndarray,
-    cells: np.ndarray,
+    model: DissectedModel, policies: np.ndarray, found: np.ndarray, scratch: Scratch
 ) -> None:
-    """The scratch, `slots` and `cells`, is all 0 before and after."""
-    model, slots, cells = borrow((model, slots, cells))
+    model, policies, scratch = borrow((model, policies, scratch))
     for lane in range(len(policies)):
-        model.write(len(model.first_entry) - 2, slots, lane)
-    for state in model.states:
+        model.write(len(model.first_entry) - 2, scratch.slots, lane)
+    for state in model.order:
         for lane in range(len(policies)):
-            model.write(model.pairs.of(state, policies[lane, state]), slots, lane)
-    slot = 0
-    for number in range(len(model.pieces)):
-        piece = model.pieces[number]
-        while slot < piece["slots"]:
-            _add(cells, model.cell[slot], load(slots, slot))
-            store(slots, slot, zero_vector())
-            slot += 1
-        front = Front(cells, piece["cell"], piece["size"], model.is_average)
-        front.eliminate(piece["own"])
-        parent = Front(cells, piece["parent"], piece["parent_size"], model.is_average)
-        front.hand_over(piece["own"], parent, model.places, piece["places"])
+            model.write(model.moves.pairs.of(state, policies[lane, state]), scratch.slots, lane)
+    model.eliminate(scratch)
     for lane in range(len(policies)):
-        found[lane] = model.read(cells, lane)
+        found[lane] = model.read(policies[lane], scratch, lane)
     for cell in range(EXTRA):
-        store(cells, cell, zero_vector())
+        store(scratch.cells, cell, zero_vector())

@@ -44,11 +44,12 @@ def pair_finder(model: Model) -> Pairs:
 
 def endless_value(model: Model, gamma: float) -> float:
     """The value of any policy that may never end, where the signs of the rewards tell. Else NaN."""
-    bellman = model.bellman
-    if gamma < 1 or np.abs(bellman.reward).max() > 1e100:  # Overflow must not pass for endless.
+    bellman, largest = model.bellman, np.abs(model.reward).max()
+    if gamma < 1 or largest > 1e100:  # Overflow must not pass for endless.
         return np.nan
     going = bellman.reward[bellman.onward.sum(axis=1) > 1 - 1e-9]  # Rounding can hide an end.
-    return -np.inf if (going < 0).all() else np.inf if (going > 0).all() else np.nan
+    noise = 1e-12 * largest
+    return -np.inf if (going < -noise).all() else np.inf if (going > noise).all() else np.nan
 
 
 def _cost_of_rows(model: Model) -> float:
