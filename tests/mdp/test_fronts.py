@@ -180,3 +180,16 @@ def test_which_models_go_in_fronts(room, monkeypatch):
     assert Scorer(td.Model.from_arrays(moves, np.ones((400, 1))), Criterion(0.99)).quick is None
     monkeypatch.setattr(front_layout, "_MOST_ROOM", 1000)
     assert isinstance(Scorer(room.model, Criterion(0.99)).quick, BandedModel)
+
+
+@pytest.mark.parametrize(
+    ("noise", "value"), [(0.01, 0.06542275169184), (3e-5, np.nan), (1e-5, np.nan)], ids=str
+)
+def test_a_total_is_unknown_once_the_chances_of_its_ends_underflow(noise, value):
+    """The value is from elimination in extended precision."""
+    rows = ["S" + "." * 59, *["." * 60] * 57, "." * 59 + "G", "." * 58 + "H."]
+    model = td.Grid(rows, noise=noise, step_reward=0, hole_reward=0).model
+    policy = np.zeros((60, 60), int)
+    policy[0] = policy[1::2] = 3
+    found = Scorer(model, Criterion()).start_values(policy.reshape(1, -1))
+    np.testing.assert_allclose(found, value, 1e-10)

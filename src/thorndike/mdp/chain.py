@@ -117,10 +117,14 @@ class Chain:
 
     def totals(self) -> np.ndarray:
         """Undiscounted values: infinite where rewards go on for ever, and NaN if they have no
-        limit.
+        limit, or if the end is more steps away than floating point can count.
         """
         recurrent = self.classes != TRANSIENT
-        values = self.stopped(recurrent).solve(1.0)
+        passing = self.stopped(recurrent)
+        values = passing.solve(1.0)
+        if (~recurrent & (self.reward == 0)).any():  # Else such a wait overflows the values too.
+            steps = passing.earning(np.ones(len(values))).solve(1.0)
+            values[np.isfinite(values) & ~np.isfinite(steps)] = np.nan
         if (restless := recurrent & (self.reward != 0)).any():
             gain, noise = self.recurrent_average[0], 1e-12 * np.abs(self.reward).max()
             rises, falls = self.reaches(gain > noise), self.reaches(gain < -noise)

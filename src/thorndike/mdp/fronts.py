@@ -175,11 +175,11 @@ class DissectedModel(NamedTuple):
         """From the start's row, to which overflow in any other has spread."""
         start, heads = scratch.cells, scratch.is_closed[:, lane]
         endless, total = float(start[ENDLESS, lane]), float(start[REWARD, lane])
+        is_finite = abs(total) + start[TIME, lane] < np.inf
         if self.is_average:
-            is_finite = abs(total) + start[TIME, lane] < np.inf
             is_sure = is_finite and self.moves.are_closed(policy, heads, scratch.search)
             return endless if is_sure else np.nan
-        return self.endless if endless > 0 else total if abs(total) < np.inf else np.nan
+        return self.endless if endless > 0 else total if is_finite else np.nan
 
 
 def _value(
