@@ -149,6 +149,11 @@ def test_sweeps_that_finish_together_do_not_mix_their_files(monkeypatch, tmp_pat
     assert (tmp_path / "report.html").read_text() == "5"
 
 
+def test_a_folder_that_cannot_be_locked_is_named(command):
+    Path("out/runs/latest.lock").mkdir(parents=True)
+    assert "latest.lock" in command(*COMPARE, code=2).err
+
+
 def test_abandoned_sweeps_leave_the_cache(monkeypatch):
     monkeypatch.setattr(store, "_GRACE_SECONDS", 0)
     old, recent = (Store(None).folder / name / "0-1.batch" for name in ("old", "recent"))

@@ -107,8 +107,14 @@ class _Folder:
         """Commands that finish together take turns."""
         from filelock import FileLock
 
-        with FileLock(self._marker.with_suffix(".lock")):
-            self._write(comparison)
+        try:
+            with FileLock(self._marker.with_suffix(".lock")):
+                self._write(comparison)
+        except OSError as error:
+            raise td.InputError(
+                f"Cannot write {error.filename or self._marker.parent}: {error.strerror}. "
+                "The runs are kept: mend that, and repeat the command."
+            ) from None
 
     def _write(self, comparison: Any) -> None:
         from thorndike.files.atomic import write_text
