@@ -1,3 +1,4 @@
+import ctypes
 import os
 import signal
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -250,6 +252,14 @@ def test_a_small_sweep_leaves_the_work_of_a_larger_one(seeds_run):
     seeds_run.clear()
     td.compare(**SWEEP)
     assert not seeds_run
+
+
+def test_the_digest_sees_into_jitted_functions_and_loads_no_library():
+    def key(value):
+        return digest(*own_code.ingredients([value, ctypes.cdll]))
+
+    one, same, two = numba.njit(lambda: 1), numba.njit(lambda: 1), numba.njit(lambda: 2)
+    assert key(one) == key(same) != key(two)
 
 
 def test_own_code_may_use_a_package_installed_anywhere(monkeypatch):

@@ -34,7 +34,7 @@ class Dissection:
 
 
 def dissect(graph: sparse.csr_array, most_cost: float) -> Dissection | None:
-    """None, and quickly, if the graph has no cuts that are small enough. It must be symmetric."""
+    """None if the graph has no cuts that are small enough. It must be symmetric."""
     size = graph.shape[0]
     left, count, cost = np.arange(size), 0, 0.0
     owner, branches, borders = np.empty(size, int), [], []

@@ -31,12 +31,10 @@ def ingredients(value: Any, seen: dict[int, Any] | None = None) -> Iterator[Any]
 def _inside(value: Any) -> list[Any]:
     if isinstance(value, CodeType):
         return [value.co_code, value.co_names, value.co_consts]
-    if (
-        isinstance(value, type | ModuleType)
-        or inspect.isroutine(value)
-        or hasattr(value, "py_func")
-    ):
-        return _definition(getattr(value, "py_func", value))
+    if jitted := inspect.getattr_static(value, "py_func", None):  # `__getattr__` may do anything.
+        return _definition(jitted)
+    if isinstance(value, type | ModuleType) or inspect.isroutine(value):
+        return _definition(value)
     if isinstance(value, Mapping):
         return [piece for item in value.items() for piece in item]
     if isinstance(value, set | frozenset):
