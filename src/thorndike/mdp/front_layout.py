@@ -17,6 +17,10 @@ _MOST_STATES, _MOST_OUTCOMES = 150_000, 4 * 10**6
 _MOST_ROOM = 2**21  # Vectors of scratch for each thread: 134 MB.
 
 
+def is_too_large(model: Model) -> bool:
+    return len(model.next_state) > _MOST_OUTCOMES
+
+
 def cost_of_iterating(model: Model, gamma: float) -> float:
     """The multiplications in fronts that take about as long as valuing a policy's `Chain`."""
     width = model.bellman.onward.nnz / len(model.action)
@@ -29,7 +33,7 @@ def dissected_model(
     model: Model, criterion: Criterion, states: np.ndarray, most_cost: float
 ) -> DissectedModel | None:
     """`states` must hold the starts and all that they lead to."""
-    if len(states) > _MOST_STATES or len(model.next_state) > _MOST_OUTCOMES:
+    if len(states) > _MOST_STATES:
         return None
     graph = state_graph(model.bellman, np.ones(len(model.action), bool))[states][:, states]
     if not (tree := dissect(sparse.csr_array(graph + graph.T), most_cost)):

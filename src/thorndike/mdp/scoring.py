@@ -9,7 +9,7 @@ from thorndike.errors import InputError
 from thorndike.mdp.answer import Answer, Effort
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
-from thorndike.mdp.front_layout import cost_of_iterating, dissected_model
+from thorndike.mdp.front_layout import cost_of_iterating, dissected_model, is_too_large
 from thorndike.mdp.fronts import DissectedModel
 from thorndike.mdp.graphs import steps_to
 from thorndike.mdp.many_policies import QuickModel, banded_model, certain_model, quick_start_values
@@ -58,6 +58,8 @@ class Scorer:
             band = banded_model(model, criterion.gamma)
             if band and band.cost <= max(_CHEAP, _CHEAP_A_STATE * len(model.states)):
                 return band
+        if is_too_large(model):  # Before the search for its reachable states.
+            return band
         most_cost = band.cost / 2 if band else cost_of_iterating(model, criterion.gamma)
         return dissected_model(model, criterion, np.flatnonzero(self.reachable), most_cost) or band
 
