@@ -9,7 +9,7 @@ from benchmarks.solving import peak_megabytes, slippery_grid
 from benchmarks.timing import fastest, header, row
 
 STEPS, CORES = 10**7, os.cpu_count()
-RUNS = 32 * CORES, 4 * CORES  # The second are too few for vectors.
+SHAPES = (1, 32 * CORES), (1, 4 * CORES), (8 * CORES, 4)  # Settings and seeds.
 JAX_BATCHES = [runs * CORES for runs in (1, 8, 32, 64, 128, 256, 512, 1024)]
 
 
@@ -61,14 +61,16 @@ def jax_sweep(name, runs, steps, platform="cpu"):
 
 
 def race(name):
-    """A row for each number of runs. All jobs take turns, as the machine's pace drifts."""
+    """A row for each shape. All jobs take turns, as the machine's pace drifts."""
 
-    def ours(runs, workers):
+    def ours(settings, seeds, workers):
+        agents = [td.QLearning(alpha=ALPHA * (1 + step / settings)) for step in range(settings)]
+
         def sweep():
-            return td.compare(name, td.QLearning(), seeds=runs, steps=STEPS, workers=workers).table
+            return td.compare(name, agents, seeds=seeds, steps=STEPS, workers=workers).table
 
         sweep()
-        return sweep, runs * STEPS
+        return sweep, (settings + (settings > 1)) * seeds * STEPS  # A winner runs again.
 
     def in_jax(runs):
         steps = 2**23 // runs // 100 * 100
@@ -77,15 +79,15 @@ def race(name):
     in_c = baselines.c_on_table(name)
     jobs, steps = zip(
         (lambda: [in_c(STEPS, seed) for seed in range(6)], 6 * STEPS),
-        *(ours(runs, workers) for runs in RUNS for workers in (1, CORES)),
+        *(ours(*shape, workers) for shape in SHAPES for workers in (1, CORES)),
         *map(in_jax, JAX_BATCHES),
         strict=True,
     )
     times = fastest(*jobs, repeats=5)
     c, *speeds = (count / seconds / 1e6 for count, seconds in zip(steps, times, strict=True))
     jax = max(speeds[-len(JAX_BATCHES) :])
-    for runs, one, every in zip(RUNS, speeds[::2], speeds[1::2], strict=False):
-        row(f"{name}, {runs} runs", c, one, every, jax, one / c, every / one, every / jax)
+    for (settings, seeds), one, every in zip(SHAPES, speeds[::2], speeds[1::2], strict=False):
+        row(f"{name}, {settings} x {seeds}", c, one, every, jax, one / c, every / one, every / jax)
 
 
 def scoring(label, source, agent):
@@ -107,7 +109,7 @@ def peak_of_many_runs(device):
 
 def main():
     header(
-        "Million steps a second",
+        "Million steps a second, settings x seeds",
         "C",
         "One core",
         f"{CORES} cores",

@@ -164,9 +164,9 @@ def test_a_larger_sweep_fills_the_gaps_in_many_settings(stand_in, one_queue, tmp
 def test_settings_whose_models_grow_go_fewer_at_a_time(stand_in, one_queue, monkeypatch):
     sent, recipe_for = [], gpu._recipe_for
 
-    def noting(settings):
-        sent.append((len(settings), settings[0][0].stride))
-        return recipe_for(settings)
+    def noting(lineup, stack):
+        sent.append((len(lineup), stack.stride))
+        return recipe_for(lineup, stack)
 
     monkeypatch.setattr(gpu, "_recipe_for", noting)
     assert_same_on_both("Taxi-v4", td.DynaQ(), alpha=[0.1, 0.2, 0.3, 0.4], steps=4000, seeds=2)

@@ -32,9 +32,9 @@ SWEEP = {"problem": "FrozenLake-v1", "agents": td.QLearning(), "steps": 1000, "w
 def seeds_run(monkeypatch):
     seen, run = [], batches.Runner.run
 
-    def noting(self, seeds):
-        seen.extend(seeds)
-        return run(self, seeds)
+    def noting(self, wanted):
+        seen.extend(seed for _, seeds in wanted for seed in seeds)
+        return run(self, wanted)
 
     monkeypatch.setattr(batches.Runner, "run", noting)
     return seen

@@ -69,7 +69,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(td.InputError, match="another version"):
-        batches.run_pickled("another digest", b"", range(1))
+        batches.run_pickled("another digest", b"", [(0, range(1))])
 
 
 def test_an_executor_and_a_scheduler_exclude_each_other():

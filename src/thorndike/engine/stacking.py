@@ -1,5 +1,6 @@
 """Many copies of one part, side by side in a single block of memory."""
 
+from collections.abc import Hashable
 from itertools import combinations
 from typing import Any
 
@@ -25,14 +26,14 @@ class Stack:
         lines = used // LINE + 1 | 1  # Odd, so copies fall in different cache sets.
         self.stride = lines * LINE
         self.memory = aligned_zeros((count, self.stride), np.uint8)
-        views = {id(array): self._view(0, path, array) for path, array in arrays.items()}
+        views = {id(array): self._view(path, array)[0, ...] for path, array in arrays.items()}
         self.first = rebuilt(template, lambda _, field: views.get(id(field), field))
         self.put(0, template)
         self.memory[1:] = self.memory[0]
 
-    def put(self, copy: int, root: Any) -> None:
+    def put(self, copies: int | slice, root: Any) -> None:
         for path, array in arrays_of(root).items():
-            self._view(copy, path, array)[...] = array
+            self._view(path, array)[copies] = array
 
     def across(self, array: np.ndarray) -> np.ndarray:
         """One of `first`'s arrays in every copy."""
@@ -42,10 +43,13 @@ class Stack:
     def offset_of(self, array: np.ndarray) -> int:
         return int(array.ctypes.data - self.memory.ctypes.data)
 
-    def _view(self, copy: int, path: str, like: np.ndarray) -> np.ndarray:
-        return np.ndarray(
-            like.shape, like.dtype, self.memory, copy * self.stride + self._offsets[path]
-        )
+    def _view(self, path: str, like: np.ndarray) -> np.ndarray:
+        return self.across(np.ndarray(like.shape, like.dtype, self.memory, self._offsets[path]))
+
+
+def view_of(array: np.ndarray) -> Hashable:
+    """The same for arrays that show the same memory in the same way."""
+    return array.ctypes.data, array.shape, array.strides, array.dtype
 
 
 def differences(one: Any, other: Any) -> set[str] | None:

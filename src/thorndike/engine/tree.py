@@ -116,26 +116,26 @@ def notify(root: Any, hook: str, arguments: tuple[Any, ...]) -> bool:
     return any(answers)
 
 
-def _typed_walk(
+def typed_walk(
     kind: Any, path: tuple[int, ...] = (), stop: type | None = None
 ) -> Iterator[tuple[tuple[int, ...], Any]]:
     if isinstance(kind, types.BaseTuple) and getattr(kind, "instance_class", tuple) is not stop:
         for index, field in enumerate(kind):
-            yield from _typed_walk(field, (*path, index), stop)
+            yield from typed_walk(field, (*path, index), stop)
     yield path, kind
 
 
 def part_classes(kind: Any) -> list[type]:
     """The classes of the named tuples inside a Numba type."""
     kind = kind.instance_type if isinstance(kind, types.TypeRef) else kind
-    return [k.instance_class for _, k in _typed_walk(kind) if isinstance(k, types.BaseNamedTuple)]
+    return [k.instance_class for _, k in typed_walk(kind) if isinstance(k, types.BaseNamedTuple)]
 
 
 def _type_notify(typing: Any, root: Any, hook: Any, arguments: Any) -> Any:
     if not isinstance(hook, types.StringLiteral):
         return None
     calls = []
-    for path, kind in _typed_walk(root, (), Sealed):
+    for path, kind in typed_walk(root, (), Sealed):
         name = hook.literal_value
         if isinstance(kind, PartType) and callable(getattr(kind.instance_class, name, None)):
             method = typing.resolve_getattr(kind, name)
@@ -170,7 +170,7 @@ def borrow(root: T) -> T:
 def load_fields(builder: Any, root: Any, pointer: Any) -> Any:
     """Emit a load of each field. The optimiser leaves whole a load of a part with gaps in it."""
     value = pointer.type.pointee(None)
-    for path, kind in _typed_walk(root):
+    for path, kind in typed_walk(root):
         if not isinstance(kind, types.BaseTuple):
             field = builder.load(gep_inbounds(builder, pointer, 0, *path))
             value = builder.insert_value(value, field, path)
@@ -181,7 +181,7 @@ def with_arrays(
     context: Any, builder: Any, root: Any, value: Any, change: Callable[[Any, Any], None]
 ) -> Any:
     """Emit a copy of `value` in which `change(type, array)` has edited each array's fields."""
-    for path, kind in _typed_walk(root):
+    for path, kind in typed_walk(root):
         if isinstance(kind, types.Array):
             array = context.make_array(kind)(context, builder, builder.extract_value(value, path))
             change(kind, array)

@@ -59,6 +59,10 @@ class Interaction(NamedTuple):
             taken += 1
         self.suspend(cursor, taken)
 
+    def with_agent(self, agent: Any) -> Any:
+        world, random, _, log, states, actions, time_limit, position = self
+        return Interaction(world, random, agent, log, states, actions, time_limit, position)
+
     def resume(self) -> Cursor:
         at = self.position[0]
         return self.states.held(0), at["action"], at["age"], at["total"], RUNNING

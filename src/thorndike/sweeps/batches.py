@@ -1,8 +1,9 @@
-"""A range of seeds of one cell, run the fastest way that suits it on a core."""
+"""Runs of one family of settings, made the fastest way that suits them on a core."""
 
 import functools
 import pickle
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -25,17 +26,19 @@ from thorndike.sweeps.lockstep import (
 )
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.solo import redo_failed
-from thorndike.sweeps.stacked import can_stack, is_cheap, new_stack, why_not_read
+from thorndike.sweeps.stacked import Lineup, can_stack, is_cheap, new_stack, seeds_of, why_not_read
 from thorndike.sweeps.together import run_stacked
 
+Wanted = Sequence[tuple[int, range]]
+"""Places in a family, each with its seeds."""
 _BATCH_SECONDS = 0.2
 _BATCH_BYTES = 2**26
 _CHEAP_STEPS_A_SECOND = 3e7
 
 
 class Runner:
-    def __init__(self, cell: Cell) -> None:
-        self.cell = cell
+    def __init__(self, family: Sequence[Cell]) -> None:
+        self._family, cell = family, family[0]
         self._stacks = not why_not_read(cell) and can_stack(cell)
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
@@ -47,53 +50,52 @@ class Runner:
             cell.budget.most_steps / _CHEAP_STEPS_A_SECOND if self._is_cheap else np.inf
         )
 
-    def batch_size(self, seeds: int, workers: int) -> int:
+    def batch_size(self, runs: int, workers: int) -> int:
         """Enough runs to make Python's share small, and few enough to keep all workers busy."""
-        share = -(-seeds // workers)
+        share = -(-runs // workers)
         size = max(1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, share))
         if self._vector_code(filled := min(size + -size % MOST_LANES, share)):
             return filled
         return min(
-            seeds, size + (-size % LANES if self._is_cheap and seeds >= LANES * workers else 0)
+            runs, size + (-size % LANES if self._is_cheap and runs >= LANES * workers else 0)
         )
 
     def learn_pace(self, runs: int, seconds: float) -> None:
         self._seconds_a_run = max(seconds, 1e-6) / runs
 
-    def run(self, seeds: range) -> tuple[Batch, float]:
+    def run(self, wanted: Wanted) -> tuple[Batch, float]:
         """The batch and the seconds that it took."""
-        cell, began, count = self.cell, time.perf_counter(), len(seeds)
-        batch, statuses = cell.empty_batch(count), np.full(count, LOG_FULL + 1.0)
+        runs, began = [(self._family[place], some) for place, some in wanted], time.perf_counter()
+        cell, seeds = self._family[0], seeds_of(runs)
+        batch, statuses = cell.empty_batch(len(seeds)), np.full(len(seeds), LOG_FULL + 1.0)
         if self._stacks:
-            statuses = run_stacked(cell, seeds, self._core(seeds), batch)
-        redo_failed([cell] * count, seeds, batch, statuses)
+            statuses = run_stacked(cell, seeds, self._core(runs, len(seeds)), batch)
+        redo_failed(runs, batch, statuses)
         return batch, time.perf_counter() - began
 
     def _vector_code(self, runs: int) -> Widened | None:
         is_worth_it = self._suits_vectors and runs >= FEWEST_RUNS
         return self._code_for(lanes_for(runs)) if is_worth_it else None
 
-    def _core(self, seeds: range) -> Core:
-        cell = self.cell
-        if code := self._vector_code(len(seeds)):
-            return Lockstep(new_stack(cell, _filling(seeds, lanes_for(len(seeds))), packing), code)
-        if self._is_cheap and len(seeds) > 1:
-            return Core(new_stack(cell, _filling(seeds, LANES), branchless), advance_lanes)
-        return Core(new_stack(cell, seeds))
+    def _core(self, runs: Lineup, count: int) -> Core:
+        def filling(lanes: int) -> Lineup:
+            """Spare lanes are never read. They cost little, and save compiling another loop."""
+            return [*runs, (runs[0][0], [runs[0][1][0]] * (-count % lanes))]
+
+        if code := self._vector_code(count):
+            return Lockstep(new_stack(filling(lanes_for(count)), packing), code)
+        if self._is_cheap and count > 1:
+            return Core(new_stack(filling(LANES), branchless), advance_lanes)
+        return Core(new_stack(runs))
 
 
-def _filling(seeds: range, lanes: int) -> range:
-    """Runs in spare lanes are never read. They cost little, and save compiling another loop."""
-    return range(seeds.start, seeds.stop + -len(seeds) % lanes)
-
-
-def run_pickled(source: str, cell: bytes, seeds: range) -> tuple[Batch, float]:
-    """For other processes. The cell is this sweep's own `cloudpickle`, never a file's."""
+def run_pickled(source: str, family: bytes, wanted: Wanted) -> tuple[Batch, float]:
+    """For other processes. The family is this sweep's own `cloudpickle`, never a file's."""
     if source != source_digest():
         raise InputError("A worker has another version of thorndike. Install the same one on all.")
-    return _runner_of(cell).run(seeds)
+    return _runner_of(family).run(wanted)
 
 
 @functools.lru_cache(8)
-def _runner_of(cell: bytes) -> Runner:
-    return Runner(pickle.loads(cell))
+def _runner_of(family: bytes) -> Runner:
+    return Runner(pickle.loads(family))

@@ -2,15 +2,17 @@
 
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cloudpickle
 import numpy as np
 
 from thorndike.engine.compile import source_digest
-from thorndike.sweeps.batches import Runner, run_pickled
+from thorndike.sweeps.batches import Runner, Wanted, run_pickled
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
+from thorndike.sweeps.families import family_of
+from thorndike.sweeps.gpu_refusals import require_portable
 from thorndike.sweeps.store import Store
 
 
@@ -41,48 +43,63 @@ class Work:
 
 class Task(NamedTuple):
     claims: list[tuple[Work, range]]
-    run: Callable[[Any], tuple[Batch, float]]
-    """Given `runs`, makes the rows of all the claims, and says how many seconds that took."""
-    runs: range | list[tuple[Cell, range]]
+    run: Callable[[Wanted], tuple[Batch, float]]
+    """Given `wanted`, makes the rows of all the claims, and says how many seconds that took."""
+    wanted: Wanted
     learn_pace: Callable[[int, float], None] = lambda runs, seconds: None
 
 
-def tasks_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Iterator[Task]:
-    workers_each = -(-workers // max(1, len(works)))
+class Family:
+    """Works whose runs can share a batch."""
+
+    def __init__(self, works: list[Work]) -> None:
+        self.cells, self.runs = [work.cell for work in works], len(works) * len(works[0].seeds)
+        self._works, self._place = works, 0
+
+    def claim(self, runs: int, settings: float = np.inf) -> Wanted:
+        """The next runs that nobody has, up to these counts. Empty if there are none."""
+        wanted: list[tuple[int, range]] = []
+        while runs and len(wanted) < settings and self._place < len(self._works):
+            if some := self._works[self._place].claim(runs):
+                wanted.append((self._place, some))
+                runs -= len(some)
+            else:
+                self._place += 1
+        return wanted
+
+    def claims(self, wanted: Wanted) -> list[tuple[Work, range]]:
+        return [(self._works[place], some) for place, some in wanted]
+
+
+def _families(works: Sequence[Work]) -> list[Family]:
+    alike: dict[Hashable, list[Work]] = {}
     for work in works:
-        runner = Runner(work.cell)
-        run: Callable[[range], tuple[Batch, float]] = runner.run
+        alike.setdefault(family_of(work.cell), []).append(work)
+    return [Family(some) for some in alike.values()]
+
+
+def tasks_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Iterator[Task]:
+    for family in _families(works):
+        runner, its_workers = Runner(family.cells), -(-workers * len(family.cells) // len(works))
+        run: Callable[[Wanted], tuple[Batch, float]] = runner.run
         if is_remote:  # Protocol 5 keeps shared arrays read-only.
-            pickled = bytes(cloudpickle.dumps(work.cell, protocol=5))
+            pickled = bytes(cloudpickle.dumps(family.cells, protocol=5))
             run = functools.partial(run_pickled, source_digest(), pickled)
-        while some := work.claim(runner.batch_size(len(work.seeds), workers_each)):
-            yield Task([(work, some)], run, some, runner.learn_pace)
+        while wanted := family.claim(runner.batch_size(family.runs, its_workers)):
+            yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
 
 
 def tasks_for_gpu(works: Sequence[Work]) -> Iterator[Task]:
-    """Where there are more settings than queues, those of one family share batches."""
-    from thorndike.sweeps.gpu_families import family_of
+    """Settings share batches only where there are more of them than queues."""
     from thorndike.sweeps.gpu_runner import GpuRunner
 
-    families: dict[Hashable, list[Work]] = {}
-    for work in works:
-        families.setdefault(family_of(work.cell), []).append(work)
+    families = _families(works)
+    for family in families:
+        require_portable(family.cells[0])
     # All are sized now, before any takes memory.
-    runners = [GpuRunner(family[0].cell) for family in families.values()]
-    for runner, family in zip(runners, families.values(), strict=True):
-        runs = min(runner.size.runs, len(family[0].seeds) * -(-len(works) // MOST_QUEUES))
-        for claims in _bundles(family, runs, runner.size.settings):
-            yield Task(claims, runner.run, [(work.cell, some) for work, some in claims])
-
-
-def _bundles(works: Sequence[Work], runs: int, settings: int) -> Iterator[list[tuple[Work, range]]]:
-    claims, room = [], runs
-    for work in works:
-        while some := work.claim(room):
-            claims.append((work, some))
-            room -= len(some)
-            if not room or len(claims) == settings:
-                yield claims
-                claims, room = [], runs
-    if claims:
-        yield claims
+    runners = [GpuRunner(family.cells) for family in families]
+    share = len(works[0].seeds) * -(-len(works) // MOST_QUEUES)
+    for runner, family in zip(runners, families, strict=True):
+        runs = min(runner.size.runs, share)
+        while wanted := family.claim(runs, runner.size.settings):
+            yield Task(family.claims(wanted), runner.run, wanted)

@@ -1,6 +1,5 @@
 """Runs of one or more settings on a GPU, one to a thread."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,41 +10,36 @@ from thorndike.engine.pinning import Pinned
 from thorndike.engine.registers import Layout, layout_of
 from thorndike.engine.stacking import Stack
 from thorndike.sweeps import cuda
-from thorndike.sweeps.cell import EPISODES, STATUS, STEPS, VALUE, Cell
+from thorndike.sweeps.cell import EPISODES, STATUS, STEPS, VALUE
 from thorndike.sweeps.gpu_jobs import Crew, Jobs, Recipe, jobs_for
 from thorndike.sweeps.gpu_memory import Memory
 from thorndike.sweeps.gpu_scores import score_job
 from thorndike.sweeps.machines import Together
-from thorndike.sweeps.stacked import streams_in
-
-Stacked = tuple[Stack, Sequence[int]]
-"""A setting's seeds, and a stack of them all, or of the first if they differ in streams alone."""
+from thorndike.sweeps.stacked import Lineup, seeds_of, streams_in
 
 
 class Gpu(Together):
     chunk_seconds = 0.25  # On a busy GPU, a launch alone may take as long as a core's chunk.
 
     def __init__(
-        self, queue: cuda.Queue, cell: Cell, settings: Sequence[Stacked], graders: Stack | None
+        self, queue: cuda.Queue, lineup: Lineup, stack: Stack, graders: Stack | None
     ) -> None:
-        """The settings are of `cell`'s family."""
-        counts, model = [len(seeds) for _, seeds in settings], settings[0][0]
-        runs, policy = sum(counts), cell.empty_policy()
+        """`stack` has a row for each run, or for each cell if its seeds differ in streams alone."""
+        cell, runs = lineup[0][0], len(seeds_of(lineup))
+        policy = cell.empty_policy()
         self._queue, self._latest = queue, np.zeros((runs, cell.columns))
         self.taken, self.ended, self.statuses = (
             self._latest[:, column] for column in (STEPS, EPISODES, STATUS)
         )
         memory = Memory(queue)
-        words = memory.room(np.uint64, runs, model.stride // 8)
+        words = memory.room(np.uint64, runs, stack.stride // 8)
         self._readings = memory.room(np.float64, runs, cell.columns)
         self._policies = memory.room(policy.dtype, runs, len(policy))
-        members = [memory.moved(stack, words) for stack, _ in settings]
-        pinned = np.array([Pinned(member).memory for member in members])
-        addresses = queue.upload(pinned) + pinned.strides[0] * np.arange(len(settings))
-        recipe = Recipe(*map(memory.copy, _recipe_for(settings)))
-        by_run = memory.copy(addresses.repeat(counts))
-        crew = Crew(recipe, by_run, words, self._readings, self._policies)
-        self._jobs = _loaded_jobs(type_of((crew, members[0])), layout_of(model.first))
+        member = memory.moved(stack, words)
+        recipe = Recipe(*map(memory.copy, _recipe_for(lineup, stack)))
+        pinned = queue.upload(Pinned(member).memory)
+        crew = Crew(recipe, pinned, words, self._readings, self._policies)
+        self._jobs = _loaded_jobs(type_of((crew, member)), layout_of(stack.first))
         self._address, self._plays = queue.upload(Pinned(crew).memory), cell.plays
         self._scoring = None
         if graders:
@@ -71,16 +65,15 @@ class Gpu(Together):
         self._queue.launch(job, len(self._latest), self._address, first, second, third)
 
 
-def _recipe_for(settings: Sequence[Stacked]) -> Recipe:
-    templates = np.concatenate([stack.memory for stack, _ in settings]).view(np.uint64)
-    model, every_seed = settings[0][0], [seed for _, seeds in settings for seed in seeds]
+def _recipe_for(lineup: Lineup, stack: Stack) -> Recipe:
+    templates, every_seed = stack.memory.view(np.uint64), seeds_of(lineup)
     stream_at = np.full(templates.shape[1], -1)
     if len(templates) == len(every_seed):  # Every run has a row, with its streams in it.
         return Recipe(templates, np.arange(len(templates)), stream_at, np.zeros((0, 0), np.uint64))
-    states, streams = zip(*streams_in(model, every_seed), strict=True)
+    states, streams = zip(*streams_in(stack, every_seed), strict=True)
     for column, state in enumerate(states):
-        stream_at[model.offset_of(state) // templates.itemsize] = column
-    template_of = np.arange(len(settings)).repeat([len(seeds) for _, seeds in settings])
+        stream_at[stack.offset_of(state) // templates.itemsize] = column
+    template_of = np.arange(len(lineup)).repeat([len(seeds) for _, seeds in lineup])
     return Recipe(templates, template_of, stream_at, np.column_stack(streams))
 
 

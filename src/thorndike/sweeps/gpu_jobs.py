@@ -10,7 +10,7 @@ from thorndike.engine.pinning import unpin
 from thorndike.engine.registers import Layout, in_registers
 from thorndike.sweeps.cell import STATUS, VALUE
 from thorndike.sweeps.cuda import Job
-from thorndike.sweeps.kernels import RAISED
+from thorndike.sweeps.kernels import RAISED, member_at
 
 
 @part
@@ -34,7 +34,7 @@ class Crew(NamedTuple):
     """All that the threads work on. The arrays go by run."""
 
     recipe: Recipe
-    members: np.ndarray  # The address of a pinned `Member` with the run's setting.
+    member: int  # The address of the first run's pinned `Member`.
     stack: np.ndarray  # In words.
     readings: np.ndarray
     policies: np.ndarray
@@ -54,7 +54,7 @@ def jobs_for(kinds: Any, layout: Layout) -> Jobs:
     @inline
     def share_of(run: int, address: int) -> tuple[Any, np.ndarray, np.ndarray]:
         crew = unpin(address, crew_kind, 0)
-        member = unpin(crew.members[run], member_kind, run * crew.stack.strides[0])
+        member = member_at(crew.member, member_kind, run * crew.stack.strides[0])
         if crew.readings[run, STATUS] == RAISED:
             member.interaction.position[0]["status"] = RAISED
         crew.readings[run, STATUS] = RAISED  # An error ends a thread in silence, and leaves this.

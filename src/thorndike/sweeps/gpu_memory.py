@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from thorndike.engine.stacking import Stack
+from thorndike.engine.stacking import Stack, view_of
 from thorndike.engine.tree import rebuilt
 from thorndike.sweeps.cuda import Queue
 
@@ -39,11 +39,6 @@ class Memory:
             return self._shared[key]
 
         return rebuilt(stack.first, move)
-
-
-def view_of(array: np.ndarray) -> Hashable:
-    """The same for arrays that show the same memory in the same way."""
-    return array.ctypes.data, array.shape, array.strides, array.dtype
 
 
 def _standing_at(address: int, shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:

@@ -18,12 +18,13 @@ from thorndike.engine.tree import rebuilt, walk
 from thorndike.experiments.interaction import WAITING, Interaction
 from thorndike.experiments.interrupts import stop_if_asked
 from thorndike.sweeps import cuda
+from thorndike.sweeps.batches import Wanted
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.gpu import Gpu
 from thorndike.sweeps.gpu_scores import graders_for
 from thorndike.sweeps.padding import can_pad, padded
 from thorndike.sweeps.solo import redo_failed
-from thorndike.sweeps.stacked import differs_only_in_streams, new_stack
+from thorndike.sweeps.stacked import Lineup, differs_only_in_streams, new_stack, seeds_of
 from thorndike.sweeps.together import run_stacked
 
 _MOST_RUNS = 4096  # Of one batch. All the queues together then fill the largest GPU.
@@ -43,21 +44,22 @@ class Size(NamedTuple):
 
 
 class GpuRunner:
-    """For `cell`'s family. Half of the GPU's free memory is cut into a share for each queue."""
+    """Half of the GPU's free memory is cut into a share for each queue."""
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, family: Sequence[Cell]) -> None:
+        self._family, cell = family, family[0]
         self._cell, self._is_cloned, self._pads = cell, differs_only_in_streams(cell), can_pad(cell)
         self._share = max(1, cuda.card().free_bytes() // (2 * cuda.MOST_QUEUES))
         self._graders, self._growths = graders_for(cell), 0
         self.size = self._size(0)
 
-    def run(self, wanted: Sequence[tuple[Cell, range]]) -> tuple[Batch, float]:
+    def run(self, wanted: Wanted) -> tuple[Batch, float]:
         """A row for each cell and seed, and the seconds that they took.
 
         Parts cannot grow on the device, so runs that overflow are redone with more room.
         """
-        cells = [cell for cell, some in wanted for _ in some]
-        seeds = [seed for _, some in wanted for seed in some]
+        runs = [(self._family[place], some) for place, some in wanted]
+        cells, seeds = [cell for cell, some in runs for _ in some], seeds_of(runs)
         setting_of = np.arange(len(wanted)).repeat([len(some) for _, some in wanted])
         began, batch = time.perf_counter(), self._cell.empty_batch(len(seeds))
         statuses, done = np.zeros(len(seeds)), 0
@@ -72,7 +74,7 @@ class GpuRunner:
                 self._growths = max(self._growths, growths + 1)
             else:
                 done = rows.stop
-        redo_failed(cells, seeds, batch, statuses)
+        redo_failed(runs, batch, statuses)
         return batch, time.perf_counter() - began
 
     def _attempt(
@@ -81,20 +83,20 @@ class GpuRunner:
         by_cell: dict[Cell, list[int]] = {}
         for cell, seed in zip(cells, seeds, strict=True):
             by_cell.setdefault(cell, []).append(seed)
-        settings = [(self._stack(cell, some, growths), some) for cell, some in by_cell.items()]
+        stack = self._stack(runs := list(by_cell.items()), growths)
         with cuda.card().queue() as queue:
-            gpu = Gpu(queue, self._cell, settings, self._graders)
+            gpu = Gpu(queue, runs, stack, self._graders)
             return run_stacked(self._cell, seeds, gpu, batch, _scoring_threads())
 
-    def _stack(self, cell: Cell, seeds: Sequence[int], growths: int) -> Stack:
+    def _stack(self, runs: Lineup, growths: int) -> Stack:
         def adjust(interaction: Interaction) -> Interaction:
             return _grown(growths, padded(interaction) if self._pads else interaction)
 
-        return new_stack(cell, seeds[:1] if self._is_cloned else seeds, adjust)
+        return new_stack([(c, seeds[:1]) for c, seeds in runs] if self._is_cloned else runs, adjust)
 
     def _size(self, growths: int) -> Size:
         """The settings' templates take up to a quarter of a share."""
-        cell, stack = self._cell, self._stack(self._cell, [0], growths)
+        cell, stack = self._cell, self._stack([(self._cell, [0])], growths)
         settings = max(1, min(self._share, _HOST_SHARE) // 4 // stack.stride)
         stacks = [stack, self._graders] if self._graders else [stack]
         arrays = (f for s in stacks for _, f in walk(s.first) if isinstance(f, np.ndarray))

@@ -9,9 +9,9 @@ from thorndike.agents.actor import Actor
 from thorndike.engine.contracts import Learner, State, Step
 from thorndike.engine.hints import seldom
 from thorndike.engine.parts import inline, part
-from thorndike.engine.pinning import unpin
 from thorndike.engine.random import Random
 from thorndike.experiments.interaction import RUNNING, Cursor, Interaction
+from thorndike.sweeps.kernels import member_at
 
 LANES = 4
 _LATER = -(2**31)
@@ -35,10 +35,7 @@ class ChoosingLater(NamedTuple):
 
 @inline
 def choosing_later(run: Interaction) -> Any:
-    agent = Actor(ChoosingLater(run.agent.learner), run.agent.random)  # type: ignore[arg-type]
-    return Interaction(
-        run.world, run.random, agent, run.log, run.states, run.actions, run.time_limit, run.position
-    )
+    return run.with_agent(Actor(ChoosingLater(run.agent.learner), run.agent.random))  # type: ignore[arg-type]
 
 
 @inline
@@ -62,10 +59,10 @@ def advance_lanes(
     A fault in one lane marks all four.
     """
     for run in range(0, count, LANES):
-        a = choosing_later(unpin(address, kind, run * stride).interaction)
-        b = choosing_later(unpin(address, kind, (run + 1) * stride).interaction)
-        c = choosing_later(unpin(address, kind, (run + 2) * stride).interaction)
-        d = choosing_later(unpin(address, kind, (run + 3) * stride).interaction)
+        a = choosing_later(member_at(address, kind, run * stride).interaction)
+        b = choosing_later(member_at(address, kind, (run + 1) * stride).interaction)
+        c = choosing_later(member_at(address, kind, (run + 2) * stride).interaction)
+        d = choosing_later(member_at(address, kind, (run + 3) * stride).interaction)
         for log in a.log, b.log, c.log, d.log:  # After the loads, so that lanes share constants.
             log.tally[0]["wanted"] = episodes
         if a.position[0]["status"] != RUNNING:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from thorndike.engine.parts import part
+from thorndike.engine.floats import with_floats
+from thorndike.engine.parts import inline, part
 from thorndike.engine.pinning import unpin
 from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.sweeps.cell import EPISODES, FINISHED, MEASURES, STATUS, STEPS, UNFINISHED, VALUE
@@ -19,6 +20,11 @@ class Member(NamedTuple):
     interaction: Interaction
     values: Values  # The learner's own. It may give them by a property, which does not compile.
     measures: np.ndarray
+    floats: np.ndarray  # Of its agent and values. The fields themselves are the first run's.
+
+    def own(self) -> Any:
+        agent, values = with_floats((self.interaction.agent, self.values), self.floats)
+        return Member(self.interaction.with_agent(agent), values, self.measures, self.floats)
 
     def advance(self, most: int, steps: int, episodes: int) -> None:
         """Take at most `most` steps toward these totals."""
@@ -51,15 +57,20 @@ class Member(NamedTuple):
             reading[STATUS] = NOT_FINITE
 
 
+@inline
+def member_at(address: int, kind: Any, shift: int) -> Any:
+    return unpin(address, kind, shift).own()
+
+
 def advance_each(
     address: int, kind: Any, stride: int, count: int, most: int, steps: int, episodes: int
 ) -> None:
     for run in range(count):
-        unpin(address, kind, run * stride).advance(most, steps, episodes)
+        member_at(address, kind, run * stride).advance(most, steps, episodes)
 
 
 def read_each(
     address: int, kind: Any, stride: int, readings: np.ndarray, policies: np.ndarray
 ) -> None:
     for run in range(len(readings)):
-        unpin(address, kind, run * stride).read(readings[run], policies[run])
+        member_at(address, kind, run * stride).read(readings[run], policies[run])

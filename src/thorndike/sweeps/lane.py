@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from thorndike.engine.parts import inline, part
-from thorndike.engine.pinning import unpin
 from thorndike.engine.registers import Layout, in_registers, layout_of
 from thorndike.experiments.interaction import BAD_ACTION, RUNNING, Interaction
 from thorndike.problems.model_world import ModelWorld
 from thorndike.sweeps.interleaving import choosing_later
+from thorndike.sweeps.kernels import member_at
 
 _MOST_ITEMS_IN_REGISTERS = 2  # Longer arrays are indexed by states or actions.
 
@@ -69,6 +69,6 @@ def lane_function(kind: Any, form: Form) -> Callable[[int, int, int], None]:
     advance, (_, slots, chooses_first) = in_registers(form.layout, "advance", False), form
 
     def lane(address: int, shift: int, steps: int) -> None:
-        advance(Lane(unpin(address, kind, shift).interaction), (steps, slots, chooses_first))
+        advance(Lane(member_at(address, kind, shift).interaction), (steps, slots, chooses_first))
 
     return lane

@@ -54,7 +54,7 @@ class Scheduler:
                 while not pressed.is_set():
                     for task in islice(tasks, at_once - len(running)):
                         run = task.run if is_remote else stoppable(task.run, stop)
-                        running[executor.submit(run, task.runs)] = task
+                        running[executor.submit(run, task.wanted)] = task
                     if not running:
                         return
                     for future in futures.wait(running, 0.1, futures.FIRST_COMPLETED).done:

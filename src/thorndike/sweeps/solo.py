@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,20 +16,19 @@ from thorndike.experiments.readout import measures_of, snapshot
 from thorndike.problems.problem import Problem
 from thorndike.sweeps.cell import GREEDY_EPISODES, MEASURES, VALUE, Batch, Cell
 from thorndike.sweeps.machines import Alone
+from thorndike.sweeps.stacked import Lineup
 
 
-def redo_failed(
-    cells: Sequence[Cell], seeds: Sequence[int], batch: Batch, statuses: np.ndarray
-) -> None:
+def redo_failed(runs: Lineup, batch: Batch, statuses: np.ndarray) -> None:
     """Alone, a run that went wrong is either marked as diverged or raises a clear error."""
+    rows = [(cell, seed) for cell, seeds in runs for seed in seeds]
     for row in np.flatnonzero(statuses > LOG_FULL).tolist():
         batch.readings[row] = batch.greedy_returns[row] = np.nan
+        cell, seed = rows[row]
         try:
-            _run_solo(cells[row], seeds[row], batch, row)
+            _run_solo(cell, seed, batch, row)
         except InputError as error:
-            raise InputError(
-                f"{error} This was seed {seeds[row]} of {cells[row].agent}."
-            ) from error
+            raise InputError(f"{error} This was seed {seed} of {cell.agent}.") from error
 
 
 def _run_solo(cell: Cell, seed: int, batch: Batch, row: int) -> None:

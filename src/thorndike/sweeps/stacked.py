@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from thorndike.agents.best_guess import BestGuess
+from thorndike.engine.floats import floats_of
 from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.random import stream_seed
 from thorndike.engine.spaces import Box
@@ -17,13 +18,16 @@ from thorndike.sweeps.cell import Cell
 from thorndike.sweeps.kernels import Member
 from thorndike.values.table import Table
 
+Lineup = Sequence[tuple[Cell, Sequence[int]]]
+"""Cells of one family, each with its seeds."""
 _STREAMS = {"random.state": "world", "agent.random.state": "agent"}
 
 
 def member_of(interaction: Interaction, cell: Cell) -> Member:
     world: Any = interaction.world
     measures = world.measures if cell.problem.measure_names else np.empty(0)
-    return Member(interaction, interaction.agent.learner.values, measures)
+    values = interaction.agent.learner.values
+    return Member(interaction, values, measures, floats_of((interaction.agent, values)))
 
 
 def parts_with(hook: str, root: Any) -> list[Any]:
@@ -85,16 +89,24 @@ def streams_in(stack: Stack, seeds: Sequence[int]) -> Iterator[tuple[np.ndarray,
         yield arrays[path], np.array([stream_seed(seed, stream) for seed in seeds], np.uint64)
 
 
+def seeds_of(runs: Lineup) -> list[int]:
+    return [seed for _, seeds in runs for seed in seeds]
+
+
 def new_stack(
-    cell: Cell,
-    seeds: Sequence[int],
-    adjust: Callable[[Interaction], Interaction] = lambda same: same,
+    runs: Lineup, adjust: Callable[[Interaction], Interaction] = lambda same: same
 ) -> Stack:
-    stack = Stack(member_of(adjust(cell.example[0]), cell), len(seeds))
-    if differs_only_in_streams(cell):
-        for state, values in streams_in(stack, seeds):
+    first, every_seed, row = runs[0][0], seeds_of(runs), 0
+    stack = Stack(member_of(adjust(first.example[0]), first), len(every_seed))
+    if differs_only_in_streams(first):
+        for cell, seeds in runs:
+            if cell is not first:
+                stack.put(slice(row, row + len(seeds)), member_of(adjust(cell.example[0]), cell))
+            row += len(seeds)
+        for state, values in streams_in(stack, every_seed):
             stack.across(state)[:, 0] = values
     else:
-        for row, seed in enumerate(seeds):
-            stack.put(row, member_of(adjust(cell.start(seed)[0]), cell))
+        starts = (cell.start(seed)[0] for cell, seeds in runs for seed in seeds)
+        for row, start in enumerate(starts):
+            stack.put(row, member_of(adjust(start), first))
     return stack

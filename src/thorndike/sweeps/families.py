@@ -1,0 +1,30 @@
+"""Which settings can share a stack: those whose agents differ in their floats and tables alone."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from thorndike.engine.compile import type_of
+from thorndike.engine.stacking import view_of
+from thorndike.engine.tree import walk
+from thorndike.sweeps.cell import Cell
+from thorndike.sweeps.stacked import member_of, why_not_read, why_not_stacked
+
+
+def family_of(cell: Cell) -> Hashable:
+    """The same for cells that can be laid out, advanced and read alike."""
+    if why_not_read(cell) or why_not_stacked(cell):
+        return cell
+    member, numbers = member_of(cell.example[0], cell), dict[int, int]()
+
+    def form_of(field: object) -> Hashable:
+        if not isinstance(field, np.ndarray):
+            return field if isinstance(field, Hashable) else id(field)
+        if field.flags.writeable:
+            return numbers.setdefault(id(field), len(numbers)), field.shape
+        return view_of(field)
+
+    blank = member._replace(floats=np.zeros_like(member.floats)).own()
+    fields = tuple(form_of(field) for _, field in walk(blank) if not isinstance(field, tuple))
+    reading = id(cell.problem), cell.agent.criterion(), cell.budget, cell.points, cell.plays
+    return reading, type(cell.agent), type_of(member), fields, frozenset(cell.seeded_arrays or ())

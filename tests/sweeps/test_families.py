@@ -1,0 +1,116 @@
+"""Settings that share a stack, and those that must not."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import thorndike as td
+from thorndike.api.comparing import sweep_of
+from thorndike.engine.compile import kernel
+from thorndike.engine.floats import floats_of, with_floats
+from thorndike.sweeps import batches
+from thorndike.sweeps.families import family_of
+
+LAKE = "FrozenLake-v1"
+GRID = {"alpha": [0.1, 0.5], "epsilon": [0.2, 0.9], "initial": [0.0, 0.3]}
+
+
+@pytest.fixture
+def batch_sizes(monkeypatch):
+    """The number of settings in each batch."""
+    sizes, run = [], batches.Runner.run
+
+    def noting(self, wanted):
+        sizes.append(len(wanted))
+        return run(self, wanted)
+
+    monkeypatch.setattr(batches.Runner, "run", noting)
+    return sizes
+
+
+def assert_rows_are_trains(result, **budget):
+    for runs in result.contests[0].entries:
+        cell = runs.setting.cell
+        for row, seed in enumerate(runs.seeds):
+            alone = td.train(cell.problem, cell.agent, seed=seed, **budget)
+            found = [runs.scores[name][row] for name in ("steps", "episodes", "start_value")]
+            assert found == [alone.steps, alone.episodes, alone.start_value]
+
+
+@pytest.mark.parametrize("vectors", [True, False])
+@pytest.mark.parametrize("grid", [GRID, GRID | {"initial": "random"}])
+def test_each_run_of_a_batch_has_its_own_setting(monkeypatch, batch_sizes, vectors, grid):
+    monkeypatch.setattr(batches, "has_wide_vectors", lambda: vectors)
+    result = td.compare(LAKE, td.QLearning(), steps=3000, seeds=3, workers=1, **grid)
+    assert batch_sizes == [len(result.summary), 1]
+    assert_rows_are_trains(result, steps=3000)
+
+
+def test_runs_that_go_one_by_one_have_their_own_settings_too(batch_sizes):
+    result = td.compare(LAKE, td.QLearning(), episodes=200, seeds=1, workers=1, **GRID)
+    assert max(batch_sizes) > 1
+    assert_rows_are_trains(result, episodes=200)
+
+
+def test_a_larger_sweep_fills_the_gaps_in_many_settings(batch_sizes, tmp_path):
+    sweep = {"problem": LAKE, "agents": td.QLearning(), "steps": 500, "workers": 1}
+    td.compare(**sweep, alpha=0.5, seed=1, seeds=1, out=tmp_path)
+    larger = td.compare(**sweep, alpha=[0.1, 0.5, 0.9], seeds=3, out=tmp_path)
+    assert batch_sizes[1] == 4
+    assert_rows_are_trains(larger, steps=500)
+
+
+def test_a_family_runs_in_another_process():
+    sweep = {"problem": LAKE, "agents": td.QLearning(), "steps": 3000, "seeds": 1, **GRID}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        there = td.compare(**sweep, executor=pool)
+    pd.testing.assert_frame_equal(there.curves, td.compare(**sweep).curves, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("agent", "options", "families"),
+    [
+        (td.QLearning(), GRID, 1),
+        (td.QLearning(), {"epsilon": [td.Decay(1, 0.9), td.Decay(0.5, 0.99, 0.1)]}, 1),
+        (td.SarsaLambda(), {"lambda_": [0.8, 0.8001]}, 1),
+        (td.QLearning(), {"gamma": [0.9, 0.99]}, 2),
+        (td.QLearning(), {"initial": [0.0, "random"]}, 2),
+        (td.QLearning(), {"epsilon": [0.1, td.Decay(1, 0.9), td.Decay(1, 0.9, per="episode")]}, 3),
+        (td.NStepSarsa(), {"n": [2, 3]}, 2),
+        (td.DynaQ(model="latest"), {"planning_steps": [1, 2], "alpha": [0.1, 0.2]}, 2),
+        (td.OptimisticPlanner(), {"gamma": [0.9, 0.99]}, 2),
+    ],
+)
+def test_only_floats_and_tables_may_differ(agent, options, families):
+    cells = sweep_of(LAKE, agent, by="mean_return", **options).cells
+    assert len({family_of(cell) for cell in cells}) == families
+
+
+def test_problems_of_one_form_stay_apart():
+    lakes = [td.problem("lake", noise=noise) for noise in (0.1, 0.2)]
+    assert len({family_of(cell) for cell in sweep_of(lakes, td.QLearning()).cells}) == 2
+
+
+@td.part
+class Mixed(NamedTuple):
+    count: int
+    pair: tuple
+    narrow: np.float32
+    table: np.ndarray
+    last: float
+
+
+def _fields_with(mixed, floats):
+    count, pair, narrow, table, last = with_floats(mixed, floats)
+    return count, pair, narrow, table[0], last
+
+
+@pytest.mark.parametrize("fields_with", [_fields_with, kernel(_fields_with)])
+def test_only_float_fields_are_replaced(fields_with):
+    mixed = Mixed(1, (2.0, np.float64(3)), np.float32(4), np.array([5.0]), 6.0)
+    assert floats_of(mixed).tolist() == [2, 3, 6]
+    assert fields_with(mixed, -floats_of(mixed)) == (1, (-2, -3), 4, 5, -6)
