@@ -1,12 +1,15 @@
 """Settings that share a stack, and those that must not."""
 
+import gc
 import multiprocessing
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pytest
+from support.models import loop
 
 import thorndike as td
 from thorndike.api.comparing import sweep_of
@@ -50,10 +53,37 @@ def test_each_run_of_a_batch_has_its_own_setting(monkeypatch, batch_sizes, vecto
     assert_rows_are_trains(result, steps=3000)
 
 
-def test_runs_that_go_one_by_one_have_their_own_settings_too(batch_sizes):
-    result = td.compare(LAKE, td.QLearning(), episodes=200, seeds=1, workers=1, **GRID)
-    assert max(batch_sizes) > 1
-    assert_rows_are_trains(result, episodes=200)
+def test_settings_whose_runs_may_differ_in_length_stay_apart(batch_sizes):
+    td.compare(LAKE, td.QLearning(), episodes=200, seeds=2, workers=1, **GRID)
+    assert set(batch_sizes) == {1}
+
+
+def test_a_diverging_setting_leaves_its_batch_mates_as_they_were(batch_sizes):
+    sweep = {"problem": loop(reward=1e307), "agents": td.QLearning(), "time_limit": 3, "seeds": 2}
+    with np.errstate(all="ignore"):
+        table = td.compare(**sweep, alpha=[1e-9, 1, 2e-9], steps=100, workers=1, by="steps").table
+    assert batch_sizes[0] == 3
+    assert table.status.tolist() == ["ok"] * 2 + ["diverged"] * 2 + ["ok"] * 2
+
+
+def test_the_few_missing_runs_are_shared_among_the_workers(batch_sizes, tmp_path):
+    sweep = {"problem": LAKE, "agents": td.QLearning(), "steps": 10, "out": tmp_path, **GRID}
+    td.compare(**sweep, seeds=4, seed=1, workers=1)
+    batch_sizes.clear()
+    td.compare(**sweep, seeds=5, workers=4)
+    assert batch_sizes[:4] == [2, 2, 2, 2]
+
+
+def test_a_sweep_keeps_no_learner_for_each_setting():
+    problem = td.problem("dyna-maze", taller=10, wider=10)
+    sweep = {"problem": problem, "agents": td.QLearning(), "steps": 10, "seeds": 1, "points": 1}
+    td.compare(**sweep, alpha=[0.1, 0.2], by="steps")
+    tracemalloc.start()
+    result = td.compare(**sweep, alpha=np.linspace(0.01, 1, 100), by="steps", workers=1)
+    gc.collect()
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(result.table) == 100 and kept < 20 * problem.spaces.num_states * 4 * 8
 
 
 def test_a_larger_sweep_fills_the_gaps_in_many_settings(batch_sizes, tmp_path):
@@ -83,6 +113,8 @@ def test_a_family_runs_in_another_process():
         (td.NStepSarsa(), {"n": [2, 3]}, 2),
         (td.DynaQ(model="latest"), {"planning_steps": [1, 2], "alpha": [0.1, 0.2]}, 2),
         (td.OptimisticPlanner(), {"gamma": [0.9, 0.99]}, 2),
+        (td.DynaQ(model="replay"), {"capacity": [10, 20]}, 2),
+        (td.QLearning(), {"exploration": [td.EpsilonGreedy(0.1, ng) for ng in (False, True)]}, 2),
     ],
 )
 def test_only_floats_and_tables_may_differ(agent, options, families):

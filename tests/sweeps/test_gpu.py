@@ -5,8 +5,9 @@ import copy
 import ctypes
 import importlib.util
 import time
+from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -14,6 +15,7 @@ import pandas as pd
 import pytest
 
 import thorndike as td
+from thorndike.engine.memory import frozen
 from thorndike.sweeps import claims, cuda, gpu, gpu_runner, gpu_scores, marking
 
 
@@ -152,6 +154,53 @@ def test_settings_that_differ_in_numbers_share_a_batch(stand_in, one_queue, prob
     grid = {"alpha": [0.1, 0.5], "initial": [0.0, 1.0], "epsilon": [0.1, 0.3], "gamma": [0.9, 0.95]}
     assert_same_on_both(problem, td.QLearning(), steps=3000, seeds=3, **grid)
     assert stand_in.most_threads == 8 * 3  # Each gamma has its own, as it is scored apart.
+
+
+@td.part
+class Signed(NamedTuple):
+    """Values whose float decides the policy."""
+
+    table: Any
+    sign: float
+    rate: np.ndarray
+
+    def at(self, state):
+        return self.table.at(state if self.sign > 0 else 0)
+
+
+@td.part
+class SignedRule(NamedTuple):
+    values: Signed
+
+    def act(self, state, random):
+        return self.values.at(state).any(random.bits())
+
+    def learn(self, step, random):
+        table, rate = self.values.table, self.values.rate[0]
+        target = step.reward + step.discount(0.9) * table.at(step.next_state).best
+        table.move_toward(step.state, step.action, target, rate)
+
+
+RATES = {rate: frozen([rate]) for rate in (0.01, 1.0)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Signing(td.ValueAgent):
+    sign: float = 1.0
+
+    def build(self, setup):
+        return SignedRule(Signed(self.build_values(setup), self.sign, RATES[self.alpha]))
+
+
+def test_own_settings_share_floats_but_not_read_only_arrays(stand_in, one_queue):
+    grid = {"sign": [1.0, -1.0], "alpha": list(RATES), "steps": 5000, "seeds": 2}
+    found = assert_same_on_both("FrozenLake-v1", Signing(), **grid)
+    assert stand_in.most_threads == 4 and found.summary["mean"].nunique() > 2
+
+
+def test_a_later_setting_that_cannot_run_there_is_refused():
+    with pytest.raises(td.InputError, match="MonteCarlo cannot run on a GPU"):
+        td.compare("cliff", [td.QLearning(), td.MonteCarlo()], device="cuda")
 
 
 def test_a_larger_sweep_fills_the_gaps_in_many_settings(stand_in, one_queue, tmp_path):

@@ -58,7 +58,7 @@ def ragged_model():
 )
 def test_each_lane_learns_the_table_that_train_does(problem, agent):
     cell = cell_of(problem, agent)
-    stack = new_stack([(cell, range(32))], packing)
+    stack = new_stack(cell, [(cell, range(32))], packing)
     core = lockstep.Lockstep(stack, lockstep.code_for(cell, 32))
     assert list(core.reaching([(steps, 2**60) for steps in (1, 2, 200, 5000)])) == [0, 1, 2, 3]
     for seed, cells in enumerate(stack.across(stack.first.values.cells)):
@@ -92,7 +92,7 @@ def test_a_model_may_lie_at_any_address():
         def adjust(run):
             return packing(run._replace(world=run.world._replace(slots=slots)))
 
-        stack = new_stack([(cell, range(16))], adjust)
+        stack = new_stack(cell, [(cell, range(16))], adjust)
         next(lockstep.Lockstep(stack, lockstep.code_for(cell, 16)).reaching([(3000, 2**60)]))
         return stack.across(stack.first.values.cells).tolist()
 

@@ -4,6 +4,7 @@ import functools
 import pickle
 import time
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -38,7 +39,7 @@ _CHEAP_STEPS_A_SECOND = 3e7
 
 class Runner:
     def __init__(self, family: Sequence[Cell]) -> None:
-        self._family, cell = family, family[0]
+        self._family = [cell := copy(family[0]), *family[1:]]
         self._stacks = not why_not_read(cell) and can_stack(cell)
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
@@ -78,15 +79,17 @@ class Runner:
         return self._code_for(lanes_for(runs)) if is_worth_it else None
 
     def _core(self, runs: Lineup, count: int) -> Core:
+        first = self._family[0]
+
         def filling(lanes: int) -> Lineup:
             """Spare lanes are never read. They cost little, and save compiling another loop."""
-            return [*runs, (runs[0][0], [runs[0][1][0]] * (-count % lanes))]
+            return [*runs, (runs[-1][0], [runs[-1][1][-1]] * (-count % lanes))]
 
         if code := self._vector_code(count):
-            return Lockstep(new_stack(filling(lanes_for(count)), packing), code)
+            return Lockstep(new_stack(first, filling(lanes_for(count)), packing), code)
         if self._is_cheap and count > 1:
-            return Core(new_stack(filling(LANES), branchless), advance_lanes)
-        return Core(new_stack(runs))
+            return Core(new_stack(first, filling(LANES), branchless), advance_lanes)
+        return Core(new_stack(first, runs))
 
 
 def run_pickled(source: str, family: bytes, wanted: Wanted) -> tuple[Batch, float]:

@@ -105,6 +105,7 @@ class Cell:
 
     @cached_property
     def example(self) -> tuple[Interaction, Spaces, Any]:
+        """It may be large, so a sweep asks for it on a `copy` of each of its cells."""
         return self.start(0)
 
     @cached_property
@@ -115,7 +116,7 @@ class Cell:
     @cached_property
     def key(self) -> str:
         """Changes with anything that could change a result, the user's own code included."""
-        (interaction, _, outside), problem = self.example, self.problem
+        (interaction, _, outside), problem = self.start(0), self.problem
         task = problem.fingerprint(), problem.time_limit, self.scores.predicted
         method = self.agent, self.budget, self.points, self.plays, self.device
         own = ingredients([interaction.agent.learner, _own_world(interaction), outside])

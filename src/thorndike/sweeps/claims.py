@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import cloudpickle
@@ -13,6 +14,7 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.families import family_of
 from thorndike.sweeps.gpu_refusals import require_portable
+from thorndike.sweeps.stacked import can_stack, is_cheap
 from thorndike.sweeps.store import Store
 
 
@@ -53,8 +55,9 @@ class Family:
     """Works whose runs can share a batch."""
 
     def __init__(self, works: list[Work]) -> None:
-        self.cells, self.runs = [work.cell for work in works], len(works) * len(works[0].seeds)
-        self._works, self._place = works, 0
+        self.cells, self._works, self._place = [work.cell for work in works], works, 0
+        self.runs = sum(int((~work.is_claimed).sum()) for work in works)
+        """How many were missing at first."""
 
     def claim(self, runs: int, settings: float = np.inf) -> Wanted:
         """The next runs that nobody has, up to these counts. Empty if there are none."""
@@ -71,16 +74,21 @@ class Family:
         return [(self._works[place], some) for place, some in wanted]
 
 
-def _families(works: Sequence[Work]) -> list[Family]:
+def families_of(works: Sequence[Work]) -> list[Family]:
+    """On cores only cheap runs share batches. The pace of any other tells little of the next."""
     alike: dict[Hashable, list[Work]] = {}
     for work in works:
-        alike.setdefault(family_of(work.cell), []).append(work)
+        if (cell := copy(work.cell)).device == "cuda":
+            require_portable(cell)
+        shares = cell.device == "cuda" or (can_stack(cell) and is_cheap(cell))
+        alike.setdefault(family_of(cell) if shares else work, []).append(work)
     return [Family(some) for some in alike.values()]
 
 
-def tasks_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Iterator[Task]:
-    for family in _families(works):
-        runner, its_workers = Runner(family.cells), -(-workers * len(family.cells) // len(works))
+def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -> Iterator[Task]:
+    every_run = sum(family.runs for family in families)
+    for family in families:
+        runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
         run: Callable[[Wanted], tuple[Batch, float]] = runner.run
         if is_remote:  # Protocol 5 keeps shared arrays read-only.
             pickled = bytes(cloudpickle.dumps(family.cells, protocol=5))
@@ -89,17 +97,13 @@ def tasks_for_cores(works: Sequence[Work], workers: int, is_remote: bool) -> Ite
             yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
 
 
-def tasks_for_gpu(works: Sequence[Work]) -> Iterator[Task]:
+def tasks_for_gpu(families: Sequence[Family], seeds: int) -> Iterator[Task]:
     """Settings share batches only where there are more of them than queues."""
     from thorndike.sweeps.gpu_runner import GpuRunner
 
-    families = _families(works)
-    for family in families:
-        require_portable(family.cells[0])
     # All are sized now, before any takes memory.
     runners = [GpuRunner(family.cells) for family in families]
-    share = len(works[0].seeds) * -(-len(works) // MOST_QUEUES)
+    share = seeds * -(-sum(len(family.cells) for family in families) // MOST_QUEUES)
     for runner, family in zip(runners, families, strict=True):
-        runs = min(runner.size.runs, share)
-        while wanted := family.claim(runs, runner.size.settings):
+        while wanted := family.claim(min(runner.size.runs, share), runner.size.settings):
             yield Task(family.claims(wanted), runner.run, wanted)

@@ -1,5 +1,6 @@
 """Which settings can share a stack: those whose agents differ in their floats and tables alone."""
 
+import dataclasses
 from collections.abc import Hashable
 
 import numpy as np
@@ -11,10 +12,16 @@ from thorndike.sweeps.cell import Cell
 from thorndike.sweeps.stacked import member_of, why_not_read, why_not_stacked
 
 
+@dataclasses.dataclass(frozen=True)
+class _Shared:
+    view: Hashable
+    array: np.ndarray = dataclasses.field(compare=False)  # Held, so that no other gets its address.
+
+
 def family_of(cell: Cell) -> Hashable:
     """The same for cells that can be laid out, advanced and read alike."""
     if why_not_read(cell) or why_not_stacked(cell):
-        return cell
+        return object()
     member, numbers = member_of(cell.example[0], cell), dict[int, int]()
 
     def form_of(field: object) -> Hashable:
@@ -22,7 +29,7 @@ def family_of(cell: Cell) -> Hashable:
             return field if isinstance(field, Hashable) else id(field)
         if field.flags.writeable:
             return numbers.setdefault(id(field), len(numbers)), field.shape
-        return view_of(field)
+        return _Shared(view_of(field), field)
 
     blank = member._replace(floats=np.zeros_like(member.floats)).own()
     fields = tuple(form_of(field) for _, field in walk(blank) if not isinstance(field, tuple))

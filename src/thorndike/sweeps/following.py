@@ -96,7 +96,7 @@ class _Reader:
         size, failed = max(1, _BATCH_BYTES // sum(array.nbytes for array in own)), []
         for first in range(0, len(self._seeds), size):
             rows = slice(first, first + size)
-            statuses = self._fill(new_stack([(self._cell, self._seeds[rows])]), rows)
+            statuses = self._fill(new_stack(self._cell, [(self._cell, self._seeds[rows])]), rows)
             failed += (first + np.flatnonzero(statuses > LOG_FULL)).tolist()
         return failed
 

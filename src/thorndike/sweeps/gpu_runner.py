@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class GpuRunner:
     """Half of the GPU's free memory is cut into a share for each queue."""
 
     def __init__(self, family: Sequence[Cell]) -> None:
-        self._family, cell = family, family[0]
+        self._family = [cell := copy(family[0]), *family[1:]]
         self._cell, self._is_cloned, self._pads = cell, differs_only_in_streams(cell), can_pad(cell)
         self._share = max(1, cuda.card().free_bytes() // (2 * cuda.MOST_QUEUES))
         self._graders, self._growths = graders_for(cell), 0
@@ -92,7 +93,8 @@ class GpuRunner:
         def adjust(interaction: Interaction) -> Interaction:
             return _grown(growths, padded(interaction) if self._pads else interaction)
 
-        return new_stack([(c, seeds[:1]) for c, seeds in runs] if self._is_cloned else runs, adjust)
+        some = [(cell, seeds[:1]) for cell, seeds in runs] if self._is_cloned else runs
+        return new_stack(self._cell, some, adjust)
 
     def _size(self, growths: int) -> Size:
         """The settings' templates take up to a quarter of a share."""

@@ -12,7 +12,7 @@ from thorndike.engine.pinning import Pinned
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.stacking import Stack
 from thorndike.experiments.drivers import new_driver
-from thorndike.experiments.faults import blaming_own_parts
+from thorndike.experiments.faults import blaming
 from thorndike.experiments.interaction import LOG_FULL, Interaction
 from thorndike.experiments.interrupts import Pace
 from thorndike.sweeps import kernels
@@ -92,7 +92,7 @@ class Core(Together):
         return compiled(self._function, *self._where, 1, 1, 1, 1)
 
     def _launch(self, most: int, steps: int, episodes: int) -> None:
-        with blaming_own_parts(self._pinned.root):
+        with blaming(self._pinned.root):
             self._kernel(*self._where, len(self.statuses), most, steps, episodes)
 
     def read(self, readings: np.ndarray, policies: np.ndarray) -> None:

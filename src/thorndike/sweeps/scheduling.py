@@ -11,7 +11,7 @@ from thorndike.engine.cores import CORES
 from thorndike.errors import InputError
 from thorndike.experiments.interrupts import deferred_interrupt, stoppable
 from thorndike.sweeps.cell import Batch, Cell
-from thorndike.sweeps.claims import Task, Work, tasks_for_cores, tasks_for_gpu
+from thorndike.sweeps.claims import Task, Work, families_of, tasks_for_cores, tasks_for_gpu
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
 
@@ -43,11 +43,15 @@ class Scheduler:
 
     def _finished(self, works: list[Work]) -> Generator[Finished, None, None]:
         works = [work for work in works if not work.is_claimed.all()]
-        on_gpu = any(work.cell.device == "cuda" for work in works)
+        families, on_gpu = families_of(works), any(work.cell.device == "cuda" for work in works)
         threads, at_once = (MOST_QUEUES,) * 2 if on_gpu else (self._workers, 2 * self._workers)
         executor = self._executor or futures.ThreadPoolExecutor(threads)
         is_remote = not isinstance(executor, futures.ThreadPoolExecutor)
-        tasks = tasks_for_gpu(works) if on_gpu else tasks_for_cores(works, self._workers, is_remote)
+        tasks = (
+            tasks_for_gpu(families, len(works[0].seeds))
+            if on_gpu
+            else tasks_for_cores(families, self._workers, is_remote)
+        )
         stop, running = threading.Event(), dict[Future[tuple[Batch, float]], Task]()
         try:
             with deferred_interrupt() as pressed:

@@ -94,19 +94,18 @@ def seeds_of(runs: Lineup) -> list[int]:
 
 
 def new_stack(
-    runs: Lineup, adjust: Callable[[Interaction], Interaction] = lambda same: same
+    first: Cell, runs: Lineup, adjust: Callable[[Interaction], Interaction] = lambda same: same
 ) -> Stack:
-    first, every_seed, row = runs[0][0], seeds_of(runs), 0
+    """`first` stands for the family, whether or not it has any of the runs."""
+    every_seed, is_cloned, row = seeds_of(runs), differs_only_in_streams(first), 0
     stack = Stack(member_of(adjust(first.example[0]), first), len(every_seed))
-    if differs_only_in_streams(first):
-        for cell, seeds in runs:
-            if cell is not first:
-                stack.put(slice(row, row + len(seeds)), member_of(adjust(cell.example[0]), cell))
-            row += len(seeds)
-        for state, values in streams_in(stack, every_seed):
-            stack.across(state)[:, 0] = values
-    else:
-        starts = (cell.start(seed)[0] for cell, seeds in runs for seed in seeds)
-        for row, start in enumerate(starts):
-            stack.put(row, member_of(adjust(start), first))
+    for cell, seeds in runs:
+        if not is_cloned:
+            for place, seed in enumerate(seeds, row):
+                stack.put(place, member_of(adjust(cell.start(seed)[0]), first))
+        elif cell is not first:
+            stack.put(slice(row, row + len(seeds)), member_of(adjust(cell.start(0)[0]), first))
+        row += len(seeds)
+    for state, values in streams_in(stack, every_seed) if is_cloned else ():
+        stack.across(state)[:, 0] = values
     return stack

@@ -73,7 +73,7 @@ def _play(
     cells = (policies[..., None] == np.arange(problem.spaces.num_actions)).reshape(len(seeds), -1)
     trial = greedy_trial(problem, lambda spaces: Table(np.zeros(cells.shape[1]), spaces.legal))
     cell = Cell(*trial, Budget(episodes=GREEDY_EPISODES), 1, False)
-    stack = new_stack([(cell, [trial_seed(seed) for seed in seeds])], listing)
+    stack = new_stack(cell, [(cell, [trial_seed(seed) for seed in seeds])], listing)
     run: Any = stack.first.interaction
     stack.across(run.agent.learner.rule.values.cells)[:] = cells
     core = Core(stack)
