@@ -14,7 +14,7 @@ from thorndike.engine.code_file import CodeFile
 SCRIPT = """
 from thorndike.engine import compile
 from thorndike.engine.probe import probe
-print(compile.compiled(probe)(), bool(compile._dispatcher(probe, ()).stats.cache_hits))
+print(compile.compiled(probe)(), bool(compile._dispatcher(probe, (), False).stats.cache_hits))
 """
 
 

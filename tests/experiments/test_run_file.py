@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -66,3 +67,40 @@ def test_arrays_must_fit_together(saved, name):
     write_archive(saved, "run", record, arrays | {name: arrays[name][1:]})
     with pytest.raises(td.InputError, match="damaged"):
         td.load(saved)
+
+
+def resealed(path, name, value):
+    record, arrays = read_archive(path, "run")
+    write_archive(path, "run", record, arrays | {name: np.full_like(arrays[name], value)})
+
+
+@pytest.mark.parametrize("steps_between", [None, 3000])
+def test_a_forged_index_is_refused_and_never_followed(saved, steps_between):
+    resealed(saved, "checkpoint/states.slots", 10**12)
+    if steps_between:  # Saving it again, with no step taken, does not make it ours.
+        td.train("warehouse", resume=saved, steps=steps_between).save(saved)
+    with pytest.raises(td.InputError, match="tampered with: index is out of bounds"):
+        td.train("warehouse", resume=saved, steps=4000)
+
+
+def test_only_what_this_user_saved_is_trusted(tmp_path):
+    path, run = tmp_path / "a.run", td.train("warehouse", td.QLearning(), steps=3000)
+    run.save(path)
+    assert not td.load(path).checkpoint.is_foreign
+    (key,) = Path(os.environ["XDG_CACHE_HOME"]).rglob("key")
+    assert key.stat().st_mode & 0o077 == 0 and key.read_bytes() not in path.read_bytes()
+
+    key.write_bytes(b"")
+    assert td.load(path).checkpoint.is_foreign and len(key.read_bytes()) == 32
+    checked, trusted = (td.train("warehouse", resume=r, steps=9000) for r in (path, run))
+    assert checked.checkpoint.is_foreign and (checked.q == trusted.q).all()
+
+    run.save(path)
+    resealed(path, "checkpoint/random.state", 1)
+    assert td.load(path).checkpoint.is_foreign
+
+
+def test_runs_are_saved_where_no_key_can_be_kept(tmp_path, saved, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(saved))  # No folder can be made in a file.
+    td.train("warehouse", td.QLearning(), steps=10).save(tmp_path / "b.run")
+    assert td.load(tmp_path / "b.run").checkpoint.is_foreign

@@ -17,8 +17,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from thorndike.engine.code_file import SUFFIX, CodeFile, short_digest
+from thorndike.engine.index_checks import is_distrusted
 from thorndike.engine.parts import is_ours
-from thorndike.engine.tree import part_classes
+from thorndike.engine.tree import holds_distrusted, part_classes
 from thorndike.errors import InputError
 
 T = TypeVar("T")
@@ -31,19 +32,20 @@ _types: dict[Hashable, Any] = {}
 _STALE_AFTER_SECONDS = 3600  # Long enough for a process that runs the older source to load it.
 
 
-def compiled(function: F, *examples: Any) -> F:
+def compiled(function: F, *examples: Any, pinned: Any = None) -> F:
     """`function` for exactly the types of `examples`. It releases the GIL and checks no types.
 
-    Bind it once, keep it private, and validate in a wrapper.
+    Bind it once, keep it private, and validate in a wrapper. It checks indices if any array in
+    `examples`, or in the part that is `pinned` for it, is `distrusted`.
     """
     if numba.config.DISABLE_JIT:
         return np.errstate(all="ignore")(function)
-    key = function, _shape_of(examples)
+    key = function, _shape_of(examples), _shape_of(pinned)
     if key not in _entry_points:
         # Not the dispatcher: it tells named tuples apart by name only, and costs 2 µs a call.
-        signature = tuple(map(type_of, examples))
+        signature, checks = tuple(map(type_of, examples)), holds_distrusted((examples, pinned))
         with global_compiler_lock:  # Threads that ask at once share one compilation.
-            _entry_points[key] = _dispatcher(function, signature).get_overload(signature)
+            _entry_points[key] = _dispatcher(function, signature, checks).get_overload(signature)
     return cast(F, _entry_points[key])
 
 
@@ -54,10 +56,11 @@ def type_of(value: Any) -> Any:
 
 
 def _shape_of(value: Any) -> Any:
-    """All that decides the Numba type of `value`, found twenty times faster than that type."""
+    """All that decides the code for `value`, found twenty times faster than its Numba type."""
     if isinstance(value, np.ndarray):
         flags = value.flags
-        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+        layout = flags.c_contiguous, flags.f_contiguous, flags.writeable
+        return value.dtype, value.ndim, layout, is_distrusted(value)
     if isinstance(value, tuple):
         return type(value), *map(_shape_of, value)
     if isinstance(value, int):
@@ -85,17 +88,19 @@ def kernel(function: F) -> F:
 def return_type(function: Callable[..., Any], *examples: Any) -> Any:
     """The Numba type of what `function` returns for such arguments."""
     signature = tuple(map(numba.typeof, examples))
-    return _dispatcher(function, signature).overloads[signature].signature.return_type
+    return _dispatcher(function, signature, False).overloads[signature].signature.return_type
 
 
 @functools.cache
-def _dispatcher(function: FunctionType, signature: tuple[Any, ...]) -> Any:
+def _dispatcher(function: FunctionType, signature: tuple[Any, ...], checks: bool) -> Any:
     classes = [cls for kind in signature for cls in part_classes(kind)]
     trusted = all(map(is_ours, [function, *classes]))
-    name = _file_name(function, signature, classes)
+    name = _file_name(function, (signature, checks), classes)
     copy = FunctionType(function.__code__, function.__globals__, function.__name__)
     copy.__qualname__ = name
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
+    dispatcher = numba.njit(
+        nogil=True, error_model="numpy", no_cfunc_wrapper=True, boundscheck=checks
+    )(copy)
     if trusted:
         with contextlib.suppress(RuntimeError):  # Raised when no folder at all is writable.
             dispatcher.enable_caching()

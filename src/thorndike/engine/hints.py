@@ -1,4 +1,4 @@
-"""Hints to the compiler, which change no result."""
+"""Hints to the compiler and questions for it, which change no result."""
 
 from typing import Any
 
@@ -40,3 +40,17 @@ def _type_writes_are_dear(_: Any) -> Any:
 
 
 primitive(writes_are_dear, _type_writes_are_dear, lambda call: lambda: call())
+
+
+def checks_indices() -> bool:
+    """Whether this code has bounds checks, as it does when users' code calls it."""
+    return True
+
+
+def _type_checks_indices(_: Any) -> Any:
+    return types.boolean(), lambda context, *_: context.get_constant(
+        types.boolean, bool(context.enable_boundscheck)
+    )
+
+
+primitive(checks_indices, _type_checks_indices, lambda call: lambda: call())

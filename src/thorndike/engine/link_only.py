@@ -7,7 +7,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+
+from thorndike.engine.index_checks import CheckingLikeItsCaller
 
 
 class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
@@ -23,6 +24,6 @@ class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
         return 0
 
 
-class LinkOnlyCompiler(Compiler):  # type: ignore[misc]
+class LinkOnlyCompiler(CheckingLikeItsCaller):
     def __init__(self, typing: Any, target: Any, _: Any, *rest: Any) -> None:
         super().__init__(typing, target, _Unfinished(target.codegen(), "inlined"), *rest)

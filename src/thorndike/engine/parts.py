@@ -9,6 +9,7 @@ from numba import types
 from numba.core.cgutils import unpack_tuple
 from numba.extending import models, register_jitable, typeof_impl
 
+from thorndike.engine.index_checks import CheckingLikeItsCaller
 from thorndike.engine.targets import INLINE, choosing, function_type, teach
 from thorndike.errors import InputError
 
@@ -54,7 +55,8 @@ def called(function: F) -> F:
 
     It must `borrow` its parts. CPU only.
     """
-    return cast(F, register_jitable(**{**INLINE, "forceinline": False})(function))
+    options = {**INLINE, "forceinline": False, "pipeline_class": CheckingLikeItsCaller}
+    return cast(F, register_jitable(**options)(function))
 
 
 def _checked(definition: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from numba import types
 from numba.core.cgutils import false_bit, gep_inbounds, pointer_add, unpack_tuple
 
+from thorndike.engine.index_checks import distrusted, is_distrusted
 from thorndike.engine.parts import Part, PartType, part
 from thorndike.engine.targets import primitive
 from thorndike.errors import InputError
@@ -59,7 +60,9 @@ def arrays_of(root: Any) -> dict[str, np.ndarray]:
     return dict(found.values())
 
 
-def restored(root: T, arrays: Mapping[str, np.ndarray], keeping: Any = None) -> T:
+def restored(
+    root: T, arrays: Mapping[str, np.ndarray], keeping: Any = None, distrust: bool = False
+) -> T:
     """`root` holding copies of `arrays`, which came from `arrays_of` and may have grown.
 
     It goes on sharing the arrays that are in `keeping`.
@@ -73,8 +76,12 @@ def restored(root: T, arrays: Mapping[str, np.ndarray], keeping: Any = None) -> 
             raise InputError(f"The saved {path} does not fit this problem and agent.")
         if saved.shape < fresh.shape:
             raise InputError(f"The saved {path} is too small for this problem and agent.")
-        copies[id(fresh)] = saved.copy()
+        copies[id(fresh)] = distrusted(saved) if distrust else saved.copy()
     return rebuilt(root, lambda _, field: copies.get(id(field), field))
+
+
+def holds_distrusted(root: Any) -> bool:
+    return any(is_distrusted(field) for _, field in walk(root))
 
 
 def coerced(root: T) -> T:

@@ -10,7 +10,7 @@ from thorndike.engine.compile import compiled
 from thorndike.engine.parts import Part
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import serviced
-from thorndike.experiments.faults import blaming_own_parts, raise_any_fault
+from thorndike.experiments.faults import blaming, raise_any_fault
 from thorndike.experiments.interaction import WAITING, Interaction, Log, new_interaction, run_steps
 from thorndike.experiments.stepper import Remote
 from thorndike.problems.exploring_starts import starting_anywhere
@@ -60,7 +60,7 @@ class CompiledDriver:
         self._run = compiled(run_steps, interaction, 1)
 
     def advance(self, steps: int, episodes: int) -> None:
-        with blaming_own_parts(self.interaction):
+        with blaming(self.interaction):
             self._run(self.interaction, steps)  # The log pauses it at the wanted episode.
         raise_any_fault(self.interaction, self._spaces)
         if self.interaction.position[0]["status"] == WAITING:

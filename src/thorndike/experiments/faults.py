@@ -9,7 +9,7 @@ import numpy as np
 
 from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.spaces import Box, Spaces
-from thorndike.engine.tree import walk
+from thorndike.engine.tree import holds_distrusted, walk
 from thorndike.errors import DivergenceError, InputError
 from thorndike.experiments import interaction as loop
 
@@ -62,15 +62,21 @@ def require_finite(interaction: loop.Interaction) -> None:
         )
 
 
-@contextlib.contextmanager
-def blaming_own_parts(root: Any) -> Iterator[None]:
+def blamed(error: Exception, root: Any) -> Exception:
     """Compiled code has no traceback, so say whose it is and how to get one."""
+    own = {type(p).__name__ for _, p in walk(root) if isinstance(p, Part) and not is_ours(p)}
+    if numba.config.DISABLE_JIT or not (own or holds_distrusted(root)):
+        return error
+    if not own:
+        return InputError(f"The saved run was tampered with: {error}. Start a new run.")
+    return InputError(
+        f"{' or '.join(sorted(own))} failed: {error}. Set NUMBA_DISABLE_JIT=1 to see the line."
+    )
+
+
+@contextlib.contextmanager
+def blaming(root: Any) -> Iterator[None]:
     try:
         yield
     except (IndexError, ZeroDivisionError) as error:
-        own = {type(p).__name__ for _, p in walk(root) if isinstance(p, Part) and not is_ours(p)}
-        if not own or numba.config.DISABLE_JIT:
-            raise
-        raise InputError(
-            f"{' or '.join(sorted(own))} failed: {error}. Set NUMBA_DISABLE_JIT=1 to see the line."
-        ) from error
+        raise blamed(error, root) from None

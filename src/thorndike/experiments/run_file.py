@@ -12,6 +12,7 @@ from thorndike.experiments.run_record import Checkpoint, RunRecord, Summary
 from thorndike.experiments.scores import Exact, SavedScores
 from thorndike.files.archive import damaged, read_archive, write_archive
 from thorndike.files.atomic import PathLike
+from thorndike.files.signing import signature_of
 from thorndike.problems.problem import Panel
 
 KIND = "run"
@@ -43,13 +44,16 @@ def write_run(run: RunRecord, path: PathLike, score: bool) -> None:
         ],
         "exact": _split(run.exact, "exact/", arrays) if score and run.exact else None,
     }
-    write_archive(path, KIND, record, arrays)
+    signature = None if run.checkpoint.is_foreign else signature_of(record, arrays)
+    write_archive(path, KIND, {**record, "signature": signature}, arrays)
 
 
 def read_run(path: PathLike) -> dict[str, Any]:
     """The fields of a run."""
     record, arrays = read_archive(path, KIND)
     try:
+        signed = {key: record[key] for key in record if key not in ("kind", "version", "signature")}
+        is_foreign = record.get("signature") != signature_of(signed, arrays)
         panels = [
             Panel(**kept, **_under(f"panel{n}/", arrays)) for n, kept in enumerate(record["panels"])
         ]
@@ -61,7 +65,7 @@ def read_run(path: PathLike) -> dict[str, Any]:
             else Box(**_under("box/", arrays)),
             "played": [float(total) for total in record["played"]],
             "actions": names_from_json(record["actions"]),
-            "checkpoint": Checkpoint(record["checkpoint"], _under(_CHECKPOINT, arrays)),
+            "checkpoint": Checkpoint(record["checkpoint"], _under(_CHECKPOINT, arrays), is_foreign),
             "source": SavedScores(tuple(panels), exact, record["summary"]["agent"]),
             **{name: arrays[name] for name in _ARRAYS},
         }

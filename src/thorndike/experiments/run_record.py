@@ -45,6 +45,8 @@ class Checkpoint:
 
     record: dict[str, Any]
     arrays: dict[str, np.ndarray]
+    is_foreign: bool
+    """It stems from a file that this user did not save here, so its indices may be forged."""
 
     def under(self, prefix: str) -> dict[str, np.ndarray]:
         return {
@@ -133,7 +135,8 @@ class RunRecord:
         agent, known = self.source.agent_in(plain)
         spaces = spaces or known
         actor, of_world = new_actor(agent, spaces, self.summary.seed), spaces.of_world()
-        return restored(actor, self.checkpoint.under("agent."), keeping=of_world).learner
+        saved = self.checkpoint
+        return restored(actor, saved.under("agent."), of_world, saved.is_foreign).learner
 
 
 def share_of_way(values: np.ndarray, baseline: float, optimal: float) -> np.ndarray:

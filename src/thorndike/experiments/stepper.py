@@ -17,7 +17,7 @@ from thorndike.engine.spaces import Box, Spaces, every_action
 from thorndike.engine.tree import serviced
 from thorndike.errors import InputError
 from thorndike.experiments.episode_log import NoLog
-from thorndike.experiments.faults import raise_any_fault, require_finite
+from thorndike.experiments.faults import blamed, raise_any_fault, require_finite
 from thorndike.experiments.interaction import (
     BAD_ACTION,
     RUNNING,
@@ -70,8 +70,8 @@ class Remote:
         self.interaction, self._pinned = interaction, Pinned(interaction)
         self._address, self._kind = self._pinned.address, self._pinned.kind
         example = self._address, self._kind, interaction.states.held(0)
-        self._open = compiled(_open, *example)
-        self._tell = compiled(_tell, *example, 0.0, False, False, 1.0)
+        self._open = compiled(_open, *example, pinned=interaction)
+        self._tell = compiled(_tell, *example, 0.0, False, False, 1.0, pinned=interaction)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy is bound afresh, to its own arrays."""
@@ -93,6 +93,8 @@ class Remote:
             action = self._open(self._address, self._kind, self._as_state(state))
         except (TypeError, OverflowError):
             raise self._not_numbers(state) from None
+        except (IndexError, ZeroDivisionError) as error:
+            raise blamed(error, self.interaction) from None
         self._is_open = action >= 0
         return action if action >= 0 else self._attend()
 
@@ -124,6 +126,8 @@ class Remote:
             )
         except (TypeError, OverflowError):
             raise self._not_numbers(state, reward) from None
+        except (IndexError, ZeroDivisionError) as error:
+            raise blamed(error, self.interaction) from None
         if action >= 0:
             return action
         if action == _ATTENTION:

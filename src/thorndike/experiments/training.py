@@ -9,7 +9,7 @@ import numpy as np
 
 from thorndike.agents.agent import Agent
 from thorndike.engine.spaces import Box
-from thorndike.engine.tree import arrays_of, restored
+from thorndike.engine.tree import arrays_of, holds_distrusted, restored
 from thorndike.errors import InputError
 from thorndike.experiments import step_log
 from thorndike.experiments.budget import Budget, Settling
@@ -188,7 +188,7 @@ class Training:
         if settling := self._settling:
             record["settling"] = [settling.rewards, settling.has_moved]
             arrays["settling"] = settling.table
-        return Checkpoint(record, arrays)
+        return Checkpoint(record, arrays, holds_distrusted(self._driver.interaction))
 
     def _fingerprint(self) -> str:
         return digest(self.problem.fingerprint(), self._scores.predicted)
@@ -196,7 +196,7 @@ class Training:
     def _restore(self, interaction: Interaction, earlier: Run) -> Interaction:
         self._require_same(earlier)
         record, arrays = earlier.checkpoint.record, earlier.checkpoint.arrays
-        interaction = restored(interaction, arrays)
+        interaction = restored(interaction, arrays, distrust=earlier.checkpoint.is_foreign)
         self.spaces = replace(self.spaces, legal=interaction.actions)
         self._episodes += earlier.episode_log.tobytes()
         self._notes += earlier.summary.notes

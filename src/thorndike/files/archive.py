@@ -41,7 +41,7 @@ def _new_member(archive: zipfile.ZipFile, name: str, size: int) -> IO[bytes]:
 
 
 def _seal_of(members: Iterable[zipfile.ZipInfo]) -> bytes:
-    """Compiled code trusts saved indices, and a zip tool that edits one renews its checksum."""
+    """A zip tool that edits a member renews its checksum."""
     listed = sorted((m.filename, m.file_size, m.CRC) for m in members if m.filename != _SEAL)
     return hashlib.sha256(json.dumps(listed).encode()).hexdigest().encode()
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import uint64
 
 from thorndike.engine.contracts import Actions, State
+from thorndike.engine.hints import checks_indices
 from thorndike.engine.parts import inline, part
 from thorndike.engine.random import split
 
@@ -30,7 +31,7 @@ class Choices(NamedTuple):
         return self.actions.allows(self.state, action)
 
     def value(self, action: int) -> float:
-        return float(self.cells[uint64(self.first + action)])  # Unsigned skips a sign check.
+        return float(self.cells[cell_of(self.first, action, self.size())])
 
     def is_best(self, action: int) -> bool:
         return self.allows(action) & (self.value(action) == self.best)
@@ -68,6 +69,14 @@ class Choices(NamedTuple):
             skip -= self.allows(action)
             chosen += skip >= 0
         return chosen
+
+
+@inline
+def cell_of(first: int, action: int, actions: int) -> uint64:
+    """In flat rows, where a bounds check alone would let an action stray into the next row."""
+    if checks_indices() and not 0 <= action < actions:
+        raise IndexError("action is out of bounds")
+    return uint64(first + action)  # Unsigned skips a sign check.
 
 
 @inline

@@ -13,7 +13,7 @@ from thorndike.engine.names import Names
 from thorndike.engine.parts import part
 from thorndike.engine.spaces import Box, Spaces
 from thorndike.errors import InputError
-from thorndike.values.choices import Choices, choices_from
+from thorndike.values.choices import Choices, cell_of, choices_from
 from thorndike.values.coding import Coding, Recent, new_recent, tabulated
 from thorndike.values.contract import Representation, Values
 from thorndike.values.divergence import Watch, new_watch
@@ -66,7 +66,8 @@ class Linear(NamedTuple):
         return self.watch.is_calm() and bool(np.isfinite(self.cells).all())
 
     def _cell(self, slot: uint64, entry: int, action: int) -> uint64:
-        return uint64(self.recent.features[slot, uint64(entry)] * self.actions.size() + action)
+        actions = self.actions.size()
+        return cell_of(self.recent.features[slot, uint64(entry)] * actions, action, actions)
 
     def _sum(self, slot: uint64, action: int) -> float:
         total, levels = 0.0, self.recent.levels

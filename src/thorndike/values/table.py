@@ -10,7 +10,7 @@ from thorndike.engine.hints import writes_are_dear
 from thorndike.engine.memory import zeros
 from thorndike.engine.parts import part
 from thorndike.engine.spaces import Spaces
-from thorndike.values.choices import Choices, choices_from
+from thorndike.values.choices import Choices, cell_of, choices_from
 
 RANDOM_SPREAD = 0.001
 
@@ -41,7 +41,7 @@ class Table(NamedTuple):
         return float(self.cells[self._cell(state, action)])
 
     def gradient(self, state: int, action: int) -> OneCell:
-        return OneCell(state * self.actions.size() + action)
+        return OneCell(int(np.int64(self._cell(state, action))))
 
     def add(self, state: int, action: int, amount: float) -> None:
         self._add_to(self._cell(state, action), amount)
@@ -57,7 +57,7 @@ class Table(NamedTuple):
         return bool(np.isfinite(self.cells).all())
 
     def _cell(self, state: int, action: int) -> uint64:
-        return uint64(state * self.actions.size() + action)
+        return cell_of(state * self.actions.size(), action, self.actions.size())
 
     def _add_to(self, cell: uint64, amount: float) -> None:
         if not writes_are_dear() or self.cells[cell] + amount != self.cells[cell]:

@@ -1,0 +1,67 @@
+"""A user's bad index is an error inside the library's parts too."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import thorndike as td
+from thorndike.engine.compile import kernel
+from thorndike.engine.hints import checks_indices
+from thorndike.engine.index_checks import distrusted
+from thorndike.engine.parts import called
+from thorndike.engine.spaces import every_action
+from thorndike.values.table import Table
+
+
+@td.part
+class SlippingRule(NamedTuple):
+    values: object
+    by: tuple
+
+    def act(self, state, random):
+        return 0
+
+    def learn(self, step, random):
+        seen = self.values.at(step.state).value(self.by[2])
+        self.values.add(step.state + self.by[0], step.action + self.by[1], seen)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slipping(td.ValueAgent):
+    by: tuple = ()
+
+    def build(self, setup):
+        return SlippingRule(self.build_values(setup), self.by)
+
+
+@pytest.mark.parametrize(
+    ("by", "what"),
+    [((10**9, 0, 0), "index"), ((-1, 0, 0), "index"), ((0, 4, 0), "action"), ((0, 0, 4), "action")],
+)
+def test_a_learner_that_slips_is_named(by, what):
+    with pytest.raises(td.InputError, match=f"SlippingRule failed: {what} is out of bounds"):
+        td.train("FrozenLake-v1", Slipping(by=by), steps=100)
+
+
+def test_it_is_named_step_by_step_too():
+    stepper = td.Stepper(Slipping(by=(16, 0, 0)), 16, 4)
+    stepper.start(0)
+    with pytest.raises(td.InputError, match="SlippingRule failed: index is out of bounds"):
+        stepper.step(1, 0.0)
+
+
+@called
+def _deeper(table):
+    return checks_indices(), table.value(0, 0)
+
+
+@kernel
+def _is_checked(table):
+    return _deeper(table)[0]
+
+
+def test_the_same_types_are_checked_only_with_a_distrusted_array():
+    plain, foreign = (Table(copy(np.zeros(2)), every_action(2)) for copy in (np.copy, distrusted))
+    assert [_is_checked(table) for table in (plain, foreign, plain)] == [False, True, False]
