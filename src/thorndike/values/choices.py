@@ -12,6 +12,8 @@ from thorndike.engine.parts import inline, part
 from thorndike.engine.random import split
 
 LOWEST = -sys.float_info.max  # Finite, so that a discount of 0 cancels it where nothing is legal.
+_FEWEST_IN_VECTORS = 32
+_ALL_BUT_SIGN = 2**63 - 1
 
 
 @part
@@ -83,7 +85,26 @@ def cell_of(first: int, action: int, actions: int) -> uint64:
 def choices_from(cells: np.ndarray, first: int, actions: Actions, state: State) -> Choices:
     """The choices in `state`, whose action values lie in `cells` from position `first`."""
     best = cells[uint64(first)] if actions.allows(state, 0) else LOWEST
-    for action in range(1, actions.size()):
-        value = cells[uint64(first + action)] if actions.allows(state, action) else LOWEST
-        best = best if best > value else value
-    return Choices(cells, first, actions, state, best)
+    if actions.size() < _FEWEST_IN_VECTORS:
+        for action in range(1, actions.size()):
+            value = cells[uint64(first + action)] if actions.allows(state, action) else LOWEST
+            best = best if best > value else value
+        return Choices(cells, first, actions, state, best)
+    # The compiler puts a maximum in vectors only if it is of whole numbers.
+    highest = _rank(best)
+    for action in range(actions.size()):
+        value = cells[uint64(first + action)]
+        highest = max(highest, _rank(value if actions.allows(state, action) else LOWEST))
+    return Choices(cells, first, actions, state, _of_rank(highest))
+
+
+@inline
+def _rank(value: float) -> np.int64:
+    """Whole numbers in the order of the floats. A negative float's other bits are flipped."""
+    bits = np.float64(value).view(np.int64)
+    return bits ^ ((bits >> 63) & _ALL_BUT_SIGN)
+
+
+@inline
+def _of_rank(rank: np.int64) -> float:
+    return np.int64(rank ^ ((rank >> 63) & _ALL_BUT_SIGN)).view(np.float64)
