@@ -43,6 +43,15 @@ class Size(NamedTuple):
     settings: int
     shares: int
 
+    def cut(self, runs: Lineup, skipped: int) -> Lineup:
+        """As many of the runs as fit, after the first `skipped`."""
+        fitting, room = [], self.runs
+        for cell, seeds in runs:
+            if some := seeds[skipped : skipped + room]:
+                fitting.append((cell, some))
+            skipped, room = max(0, skipped - len(seeds)), room - len(some)
+        return fitting[: self.settings]
+
 
 class GpuRunner:
     """Half of the GPU's free memory is cut into a share for each queue."""
@@ -60,17 +69,15 @@ class GpuRunner:
         Parts cannot grow on the device, so runs that overflow are redone with more room.
         """
         runs = [(self._family[place], some) for place, some in wanted]
-        cells, seeds = [cell for cell, some in runs for _ in some], seeds_of(runs)
-        setting_of = np.arange(len(wanted)).repeat([len(some) for _, some in wanted])
-        began, batch = time.perf_counter(), self._cell.empty_batch(len(seeds))
-        statuses, done = np.zeros(len(seeds)), 0
-        while done < len(seeds):
+        began, count = time.perf_counter(), len(seeds_of(runs))
+        batch, statuses, done = self._cell.empty_batch(count), np.zeros(count), 0
+        while done < count:
             growths = self._growths
             size = self._size(growths)
-            beyond = int(setting_of.searchsorted(setting_of[done] + size.settings))
-            rows = slice(done, min(done + size.runs, beyond))
+            some = size.cut(runs, done)
+            rows = slice(done, done + len(seeds_of(some)))
             with _holding(size.shares):
-                statuses[rows] = self._attempt(cells[rows], seeds[rows], batch[rows], growths)
+                statuses[rows] = self._attempt(some, batch[rows], growths)
             if (statuses[rows] == WAITING).any():
                 self._growths = max(self._growths, growths + 1)
             else:
@@ -78,16 +85,11 @@ class GpuRunner:
         redo_failed(runs, batch, statuses)
         return batch, time.perf_counter() - began
 
-    def _attempt(
-        self, cells: Sequence[Cell], seeds: Sequence[int], batch: Batch, growths: int
-    ) -> np.ndarray:
-        by_cell: dict[Cell, list[int]] = {}
-        for cell, seed in zip(cells, seeds, strict=True):
-            by_cell.setdefault(cell, []).append(seed)
-        stack = self._stack(runs := list(by_cell.items()), growths)
+    def _attempt(self, runs: Lineup, batch: Batch, growths: int) -> np.ndarray:
+        stack = self._stack(runs, growths)
         with cuda.card().queue() as queue:
             gpu = Gpu(queue, runs, stack, self._graders)
-            return run_stacked(self._cell, seeds, gpu, batch, _scoring_threads())
+            return run_stacked(self._cell, seeds_of(runs), gpu, batch, _scoring_threads())
 
     def _stack(self, runs: Lineup, growths: int) -> Stack:
         def adjust(interaction: Interaction) -> Interaction:
