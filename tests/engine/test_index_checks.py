@@ -1,10 +1,8 @@
 """A user's bad index is an error inside the library's parts too."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
 import numpy as np
 import pytest
+from support.own_parts import Slipping
 
 import thorndike as td
 from thorndike.engine.compile import kernel
@@ -13,27 +11,6 @@ from thorndike.engine.index_checks import distrusted
 from thorndike.engine.parts import called
 from thorndike.engine.spaces import every_action
 from thorndike.values.table import Table
-
-
-@td.part
-class SlippingRule(NamedTuple):
-    values: object
-    by: tuple
-
-    def act(self, state, random):
-        return 0
-
-    def learn(self, step, random):
-        seen = self.values.at(step.state).value(self.by[2])
-        self.values.add(step.state + self.by[0], step.action + self.by[1], seen)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Slipping(td.ValueAgent):
-    by: tuple = ()
-
-    def build(self, setup):
-        return SlippingRule(self.build_values(setup), self.by)
 
 
 @pytest.mark.parametrize(

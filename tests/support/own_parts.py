@@ -1,6 +1,6 @@
-"""A user's own world and learner.
+"""A user's own worlds and learners.
 
-They are made in a function, so that only cloudpickle can send them.
+Those that are made in a function can be sent only by cloudpickle.
 """
 
 from dataclasses import dataclass
@@ -42,3 +42,24 @@ def own_agent():
             return Averaging(self.build_values(setup), self.build_chooser(setup))
 
     return Averager()
+
+
+@td.part
+class SlippingRule(NamedTuple):
+    values: object
+    by: tuple
+
+    def act(self, state, random):
+        return 0
+
+    def learn(self, step, random):
+        seen = self.values.at(step.state).value(self.by[2])
+        self.values.add(step.state + self.by[0], step.action + self.by[1], seen)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slipping(td.ValueAgent):
+    by: tuple = ()
+
+    def build(self, setup):
+        return SlippingRule(self.build_values(setup), self.by)

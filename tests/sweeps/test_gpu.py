@@ -13,8 +13,10 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
+from support.own_parts import Slipping
 
 import thorndike as td
+from thorndike.engine.hints import checks_indices
 from thorndike.engine.memory import frozen
 from thorndike.sweeps import claims, cuda, gpu, gpu_runner, gpu_scores, marking
 
@@ -325,6 +327,12 @@ def test_a_rare_bad_index_in_a_users_part_is_raised(either_device):
         td.compare(**sweep, seeds=50)
 
 
+@pytest.mark.parametrize(("by", "what"), [((16, 0, 0), "index"), ((0, 4, 0), "action")])
+def test_a_bad_index_passed_to_the_librarys_table_is_raised(either_device, by, what):
+    with pytest.raises(td.InputError, match=f"SlippingRule failed: {what} is out of bounds"):
+        td.compare("FrozenLake-v1", Slipping(by=by), steps=100, seeds=3, device="cuda")
+
+
 def test_a_bad_index_at_the_first_step_is_raised(either_device):
     with pytest.raises(td.InputError, match="Ledge failed: index is out of bounds"):
         td.compare(Ledge(np.zeros(0)), td.QLearning(), steps=100, by="mean_return", device="cuda")
@@ -391,6 +399,15 @@ def test_a_step_of_q_learning_stores_one_number_and_rounds_as_the_cpu_does(ptx_o
     ptx = ptx_of("Taxi-v4", td.QLearning())["advance"]
     assert ptx.count("st.global.f64") == 1 and "ld.global.v2.f64" in ptx
     assert ".local" not in ptx and "fma." not in ptx
+
+
+@needs_extra
+def test_ptx_checks_indices_in_the_library_where_users_call_it(ptx_of):
+    def job(thread, first, second, third, fourth):
+        if checks_indices():
+            print(thread)
+
+    assert "vprintf" in cuda.library_of(job, (9, 0)).get_asm_str((9, 0))
 
 
 @needs_gpu

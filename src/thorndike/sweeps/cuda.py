@@ -4,12 +4,13 @@ import contextlib
 import functools
 import importlib.metadata
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
 import numpy as np
 from numba.core.errors import NumbaError
+from numba.core.targetconfig import ConfigStack
 
 from thorndike.engine.compile import explain, kept_code
 from thorndike.engine.targets import add_target
@@ -163,17 +164,28 @@ def _compiler() -> Any:
     return cuda
 
 
-@property  # type: ignore[misc]
-def _checks_indices(context: Any) -> bool:
-    """In users' code, as on the CPU. This compiler has the checks, but no option for them."""
-    module = getattr(getattr(context, "fndesc", None), "modname", "numba")
-    return str(module).partition(".")[0] not in ("thorndike", "numba")
+@contextlib.contextmanager
+def _checking_indices(cuda: Any) -> Iterator[None]:
+    """In users' code and all that it calls. This compiler has the checks, but no such option."""
+    from unittest import mock  # Slow to import.
+
+    context, compile_function = cuda.target.CUDATargetContext, cuda.compiler.compile_extra
+
+    def checking(*, func: Any, flags: Any, **rest: Any) -> Any:
+        package, caller = str(func.__module__).partition(".")[0], ConfigStack.top_or_none()
+        if package not in ("thorndike", "numba") or (caller and caller.boundscheck):
+            flags.boundscheck = True
+        return compile_function(func=func, flags=flags, **rest)
+
+    with (
+        mock.patch.object(context, "enable_boundscheck", context.__base__.enable_boundscheck),
+        mock.patch.object(cuda.compiler, "compile_extra", checking),
+    ):
+        yield
 
 
 def library_of(job: Job, capability: tuple[int, int]) -> Any:
     """A kernel that gives `job` to each of a number of threads. This needs no GPU."""
-    from unittest import mock  # Slow to import.
-
     cuda = _compiler()
     each = cuda.jit(job, device=True, forceinline=True)
 
@@ -183,7 +195,7 @@ def library_of(job: Job, capability: tuple[int, int]) -> Any:
             each(thread, first, second, third, fourth)
 
     compile_kernel = cuda.compiler._compile_pyfunc_with_fixup
-    with mock.patch.object(cuda.target.CUDATargetContext, "enable_boundscheck", _checks_indices):
+    with _checking_indices(cuda):
         library, _ = compile_kernel(
             kernel, (numba.int64,) * 5, device=False, cc=capability, abi="numba"
         )
