@@ -1,11 +1,18 @@
 import os
+import secrets
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import platformdirs
 import pytest
 
 import thorndike as td
+from thorndike.engine.tree import holds_distrusted
 from thorndike.files.archive import read_archive, write_archive
+from thorndike.files.signing import signature_of
+from thorndike.sweeps import store
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -102,5 +109,32 @@ def test_only_what_this_user_saved_is_trusted(tmp_path):
 
 def test_runs_are_saved_where_no_key_can_be_kept(tmp_path, saved, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(saved))  # No folder can be made in a file.
-    td.train("warehouse", td.QLearning(), steps=10).save(tmp_path / "b.run")
-    assert td.load(tmp_path / "b.run").checkpoint.is_foreign
+    run, one, other = td.train("warehouse", td.QLearning(), steps=10), *map(tmp_path.joinpath, "bc")
+    run.save(one), run.save(other)
+    assert td.load(one).checkpoint.is_foreign and one.read_bytes() == other.read_bytes()
+
+
+def test_a_user_with_no_home_saves_runs_and_compares(saved, monkeypatch):
+    def homeless(_):
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.setattr(platformdirs, "user_cache_path", homeless)
+    monkeypatch.setattr(store, "_GRACE_SECONDS", -1)
+    td.train("warehouse", td.QLearning(), steps=10).save(saved)
+    assert td.load(saved).summary.steps == 10
+    assert len(td.compare("warehouse", td.QLearning(), steps=10, seeds=2).table) == 2
+
+
+def test_those_who_need_a_first_key_at_once_share_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(secrets, "token_bytes", lambda size: time.sleep(0.05) or os.urandom(size))
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(signature_of, [{}] * 4, [{}] * 4)) == {signature_of({}, {})} != {None}
+
+
+def test_a_run_whose_record_was_edited_is_distrusted_in_its_learner_too(tmp_path):
+    td.train("warehouse", td.QLearning(), steps=10).save(path := tmp_path / "a.run")
+    assert not holds_distrusted(td.load(path).learner_for())
+    record, arrays = read_archive(path, "run")
+    write_archive(path, "run", record | {"played": [1.0]}, arrays)
+    assert holds_distrusted(td.load(path).learner_for())

@@ -53,7 +53,8 @@ def read_run(path: PathLike) -> dict[str, Any]:
     record, arrays = read_archive(path, KIND)
     try:
         signed = {key: record[key] for key in record if key not in ("kind", "version", "signature")}
-        is_foreign = record.get("signature") != signature_of(signed, arrays)
+        signature = record.get("signature")
+        is_foreign = not signature or signature != signature_of(signed, arrays)
         panels = [
             Panel(**kept, **_under(f"panel{n}/", arrays)) for n, kept in enumerate(record["panels"])
         ]

@@ -91,8 +91,8 @@ class Remote:
             if legal is not None or self._has_masked:
                 self._announce(state, legal)
             action = self._open(self._address, self._kind, self._as_state(state))
-        except (TypeError, OverflowError):
-            raise self._not_numbers(state) from None
+        except (TypeError, OverflowError) as error:
+            raise self._not_numbers(state) from error
         except (IndexError, ZeroDivisionError) as error:
             raise blamed(error, self.interaction) from None
         self._is_open = action >= 0
@@ -124,8 +124,8 @@ class Remote:
                 truncated,
                 duration,
             )
-        except (TypeError, OverflowError):
-            raise self._not_numbers(state, reward) from None
+        except (TypeError, OverflowError) as error:
+            raise self._not_numbers(state, reward) from error
         except (IndexError, ZeroDivisionError) as error:
             raise blamed(error, self.interaction) from None
         if action >= 0:

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
-import platformdirs
-
 from thorndike.errors import InputError
 from thorndike.files.archive import read_archive, write_archive
+from thorndike.files.cache import cache_folder
 from thorndike.sweeps.cell import Batch, Cell
 
 _KIND = "batch of runs"
@@ -23,7 +22,7 @@ class Store:
 
     def __init__(self, folder: Path | None) -> None:
         self._is_temporary = folder is None
-        self.folder = folder or platformdirs.user_cache_path("thorndike") / "sweeps"
+        self.folder = folder or cache_folder() / "sweeps"
         self._unsaved: deque[tuple[float, Path, Batch]] = deque()
         self._used: set[Path] = set()
         self._began = time.monotonic()

@@ -12,7 +12,7 @@ from thorndike.engine.parts import called, part
 from thorndike.engine.settings import instance, number, one_of, option, optional, whole
 from thorndike.engine.spaces import Spaces
 from thorndike.engine.tree import borrow
-from thorndike.values.choices import Choices, choices_from
+from thorndike.values.choices import Choices, cell_of, choices_from
 from thorndike.values.coding import Coding, Recent, new_recent, tabulated
 from thorndike.values.contract import Representation, Values
 from thorndike.values.divergence import Watch, new_watch
@@ -65,7 +65,8 @@ class NetworkValues(NamedTuple):
 
     def gradient(self, state: State, action: int) -> Slopes:
         _feed(self.network, self.recent, state)
-        return self.network.gradient(action, self.slope_cells, self.slopes)
+        output = int(np.int64(cell_of(0, action, self.actions.size())))
+        return self.network.gradient(output, self.slope_cells, self.slopes)
 
     def add(self, state: State, action: int, amount: float) -> None:
         _feed(self.network, self.recent, state)
