@@ -54,5 +54,5 @@ def test_intervals_cover_the_known_mean_of_real_runs():
 
 def test_the_chance_of_beating_is_covered():
     ones, others = np.random.default_rng(0).normal(size=(2, 500, 15))
-    found = map(statistics.chance_of_beating, ones + 1, others)
+    found = map(statistics.chance_of_beating, ones + 1, others, strict=True)
     assert np.mean([low <= stats.norm.cdf(2**-0.5) <= high for _, low, high in found]) >= 0.95

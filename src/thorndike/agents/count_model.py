@@ -99,7 +99,7 @@ class CountModel(NamedTuple):
         sizes = self.sizes[0]
         return bool(sizes["used"] + 2 * sizes["widest"] + _FIRST_BLOCK > len(self.pool))
 
-    def service(self) -> "CountModel":
+    def service(self) -> CountModel:
         return self._replace(pool=enlarged(self.pool, 3 * len(self.pool)))
 
     def _slot_of_visit(self, pair: np.void, visit: int) -> int:

@@ -62,7 +62,7 @@ class Episode(NamedTuple):
     def needs_service(self) -> bool:
         return self.size() == len(self.entries)
 
-    def service(self) -> "Episode":
+    def service(self) -> Episode:
         room = min(4 * len(self.entries), self.longest)
         states = self.states._replace(slots=enlarged(self.states.slots, room))  # type: ignore[attr-defined]
         return self._replace(states=states, entries=enlarged(self.entries, room))

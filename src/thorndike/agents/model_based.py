@@ -45,7 +45,7 @@ class SolvingRule(NamedTuple):
     def needs_service(self) -> bool:
         return bool(self.model.sizes[0]["steps"] >= self.due[0])
 
-    def service(self) -> "SolvingRule":
+    def service(self) -> SolvingRule:
         found, untried = estimates(self.model), self.model.pair_of < 0
         if isinstance(self.plan.actions, MaskedActions):
             untried &= self.plan.actions.mask

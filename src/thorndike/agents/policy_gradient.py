@@ -105,7 +105,7 @@ class ReinforceRule(NamedTuple):
     def needs_service(self) -> bool:
         return len(self.offered.mask) < len(self.episode.entries)
 
-    def service(self) -> "ReinforceRule":
+    def service(self) -> ReinforceRule:
         mask = enlarged(self.offered.mask, len(self.episode.entries))
         return self._replace(offered=MaskedActions(mask))
 

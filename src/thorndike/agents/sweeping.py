@@ -37,7 +37,7 @@ class Predecessors(NamedTuple):
     def needs_service(self) -> bool:
         return bool(self.used[0] + 1 >= len(self.links))
 
-    def service(self) -> "Predecessors":
+    def service(self) -> Predecessors:
         return self._replace(links=enlarged(self.links, 3 * len(self.links)))
 
 

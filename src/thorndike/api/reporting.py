@@ -29,7 +29,7 @@ def report(result: Any, path: PathLike) -> None:
     write_text(path, page_of(result).html())
 
 
-def page_of(result: Any) -> "Page":
+def page_of(result: Any) -> Page:
     for cls in type(result).__mro__:
         if maker := PAGES.get(f"{cls.__module__}.{cls.__name__}"):
             module, function = maker.split(".")

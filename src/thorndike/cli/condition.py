@@ -83,7 +83,7 @@ def condition(
 def _joined(arguments: list[str]) -> str:
     """An argument with a name or with phases begins a group. Any other adds to the last."""
     gaps = ["\n" if ":" in each or "|" in each.strip("| ") else " " for each in arguments]
-    return "".join(map(str.__add__, gaps, arguments)).strip()
+    return "".join(map(str.__add__, gaps, arguments, strict=True)).strip()
 
 
 def _by_cue(name: str, written: list[str]) -> dict[str, str]:

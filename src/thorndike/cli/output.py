@@ -48,7 +48,7 @@ def say_table(columns: Mapping[str, Iterable[Any]], total: int, most: int = MOST
     widths = [max(map(len, column)) for column in cells]
     say()
     for row in zip(*cells, strict=True):
-        say("  " + "  ".join(map(str.ljust, row, widths)).replace("\n", " ").rstrip())
+        say("  " + "  ".join(map(str.ljust, row, widths, strict=True)).replace("\n", " ").rstrip())
     if total > most:
         say(f"  ... {total:,} rows in all; --out DIR writes them all.")
 

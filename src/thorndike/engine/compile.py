@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,11 +19,9 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from thorndike.engine.code_file import SUFFIX, CodeFile, short_digest
 from thorndike.engine.index_checks import is_distrusted
 from thorndike.engine.parts import is_ours
+from thorndike.engine.targets import unannotated
 from thorndike.engine.tree import holds_distrusted, part_classes
 from thorndike.errors import InputError
-
-T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 _LIBRARY = Path(__file__).parents[1]
 _NOT_THEIRS = {_LIBRARY.resolve().parent, Path(numba.__file__).resolve().parents[1]}
@@ -32,7 +30,7 @@ _types: dict[Hashable, Any] = {}
 _STALE_AFTER_SECONDS = 3600  # Long enough for a process that runs the older source to load it.
 
 
-def compiled(function: F, *examples: Any, pinned: Any = None) -> F:
+def compiled[F: Callable[..., Any]](function: F, *examples: Any, pinned: Any = None) -> F:
     """`function` for exactly the types of `examples`. It releases the GIL and checks no types.
 
     Bind it once, keep it private, and validate in a wrapper. It checks indices if any array in
@@ -75,7 +73,7 @@ def _shape_of(value: Any) -> Any:
         return type(value)  # The part that holds it will refuse it by name.
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Decorate a function that Python calls seldom: each call finds the code for its types."""
 
     @functools.wraps(function)
@@ -96,7 +94,7 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...], checks: bool
     classes = [cls for kind in signature for cls in part_classes(kind)]
     trusted = all(map(is_ours, [function, *classes]))
     name = _file_name(function, (signature, checks), classes)
-    copy = FunctionType(function.__code__, function.__globals__, function.__name__)
+    copy = unannotated(function)
     copy.__qualname__ = name
     dispatcher = numba.njit(
         nogil=True, error_model="numpy", no_cfunc_wrapper=True, boundscheck=checks
@@ -121,7 +119,7 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...], checks: bool
     return dispatcher
 
 
-def kept_code(function: Any, kind: Any, facts: Any, make: Callable[[], T]) -> T:
+def kept_code[T](function: Any, kind: Any, facts: Any, make: Callable[[], T]) -> T:
     """What another compiler `make`s of `function` for this type and these facts, kept likewise."""
     classes = part_classes(kind)
     if not all(map(is_ours, classes)):

@@ -1,6 +1,6 @@
 """A part's float fields as one array, so that each copy in a stack can have its own."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -9,14 +9,12 @@ from numba.core.cgutils import gep_inbounds
 from thorndike.engine.targets import primitive
 from thorndike.engine.tree import rebuilt, typed_walk, walk
 
-T = TypeVar("T")
-
 
 def floats_of(root: Any) -> np.ndarray:
     return np.array([field for _, field in walk(root) if isinstance(field, float)])
 
 
-def with_floats(root: T, floats: np.ndarray) -> T:
+def with_floats[T](root: T, floats: np.ndarray) -> T:
     """`root` with the `floats_of` another part of its form."""
     others = iter(floats.tolist())
     return rebuilt(root, lambda _, field: next(others) if isinstance(field, float) else field)

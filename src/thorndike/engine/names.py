@@ -45,7 +45,7 @@ class Names(Sequence[Any]):
             if isinstance(self._names, range):
                 return self._names.index(operator.index(name))
             return self._numbers[name]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise KeyError(name) from None
 
     def number_as_written(self, name: Any) -> int:
@@ -100,7 +100,7 @@ class ProductNames(Names):
         try:
             for factor, piece in zip(self.factors, name, strict=True):
                 number = number * len(factor) + factor.number(piece)
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise KeyError(name) from None
         return number
 

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import types
 from numba.core.cgutils import unpack_tuple
@@ -12,9 +12,6 @@ from numba.extending import models, register_jitable, typeof_impl
 from thorndike.engine.index_checks import CheckingLikeItsCaller
 from thorndike.engine.targets import INLINE, choosing, function_type, teach
 from thorndike.errors import InputError
-
-T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class PartClass(type):
@@ -28,7 +25,7 @@ class Part(metaclass=PartClass):
         return True  # A tuple without fields would be false.
 
 
-def part(cls: type[T]) -> type[T]:
+def part[T](cls: type[T]) -> type[T]:
     """Make a `NamedTuple` of arrays, scalars and other parts usable in compiled code."""
     if not (issubclass(cls, tuple) and hasattr(cls, "_fields")):
         raise InputError(f"@part needs a NamedTuple: write `class {cls.__name__}(NamedTuple)`.")
@@ -38,7 +35,7 @@ def part(cls: type[T]) -> type[T]:
     return cast(type[T], made)
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Make a plain function callable from the methods of parts."""
 
     def lesson(module: Any, options: dict[str, Any]) -> None:
@@ -50,7 +47,7 @@ def inline(function: F) -> F:
     return function
 
 
-def called(function: F) -> F:
+def called[F: Callable[..., Any]](function: F) -> F:
     """Like `inline`, but compiled once and truly called, as copies of a large one compile slowly.
 
     It must `borrow` its parts. CPU only.

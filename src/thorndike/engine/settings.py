@@ -9,12 +9,12 @@ import operator
 import re
 import sys
 import warnings
+from annotationlib import Format
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from thorndike.errors import InputError, suggestion
 
-T = TypeVar("T")
 Check = Callable[[str, Any], Any]
 """Takes an option's name and value, and returns the value in its proper type or raises."""
 
@@ -26,7 +26,7 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
 }
 
 
-def option(default: T, meaning: str, check: Check) -> T:
+def option[T](default: T, meaning: str, check: Check) -> T:
     """A dataclass field with its documentation and its check."""
     return dataclasses.field(default=default, metadata={"meaning": meaning, "check": check})
 
@@ -39,7 +39,7 @@ def required(meaning: str, check: Check) -> Any:
 class Settings:
     """Base of agents, schedules and the like. `parse(repr(settings))` gives them back."""
 
-    library: ClassVar[dict[str, type["Settings"]]] = {}
+    library: ClassVar[dict[str, type[Settings]]] = {}
     is_internal: ClassVar[bool] = False
     """True for settings that users never write themselves."""
 
@@ -53,9 +53,9 @@ class Settings:
                 object.__setattr__(self, field.name, check(field.name, getattr(self, field.name)))
 
 
-def with_options(make: Callable[..., T], /, *ordered: Any, **options: Any) -> T:
+def with_options[T](make: Callable[..., T], /, *ordered: Any, **options: Any) -> T:
     """`make(...)`, with a clear error for an option that it lacks."""
-    signature = inspect.signature(make)
+    signature = inspect.signature(make, annotation_format=Format.FORWARDREF)
     try:
         signature.bind(*ordered, **options)
     except TypeError as error:
@@ -86,7 +86,7 @@ def parse(text: str) -> Any:
         return _value_of(tree.body)
     except InputError:
         raise
-    except (SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError:
         return text
 
 

@@ -178,7 +178,7 @@ class Spaces:
         """The parts through which a learner reads the world. Their arrays are not the learner's."""
         return self.legal, self.afterstates
 
-    def announced(self) -> "Spaces":
+    def announced(self) -> Spaces:
         """These spaces with a fresh mask, for a caller that announces legal actions as it goes."""
         if isinstance(self.states, Box):
             return replace(self, legal=LatestActions(np.ones(self.num_actions, bool)))

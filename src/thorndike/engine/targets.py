@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 from numba import extending
@@ -50,7 +51,16 @@ def primitive(
 
 def choosing(body: Callable[..., Any]) -> Callable[..., Any]:
     """An overload that answers `body` for all types."""
-    return functools.wraps(body)(lambda *_, **__: body)
+    bare = unannotated(body)
+    return functools.wraps(bare)(lambda *_, **__: bare)
+
+
+def unannotated(function: Any) -> FunctionType:
+    """A copy. Numba evaluates annotations, which may name what only a type checker imports."""
+    code, defaults = function.__code__, function.__defaults__
+    return FunctionType(
+        code, function.__globals__, None, defaults, function.__closure__, function.__kwdefaults__
+    )
 
 
 def function_type(module: Any, function: Any) -> Any:

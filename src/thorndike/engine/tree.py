@@ -1,8 +1,9 @@
 """Walks over a part and everything inside it, from Python and from compiled code."""
 
 import functools
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import types
@@ -12,8 +13,6 @@ from thorndike.engine.index_checks import distrusted, is_distrusted
 from thorndike.engine.parts import Part, PartType, part
 from thorndike.engine.targets import primitive
 from thorndike.errors import InputError
-
-T = TypeVar("T")
 
 
 @part
@@ -33,7 +32,7 @@ def walk(value: Any, path: str = "", stop: type | None = None) -> list[tuple[str
     return found
 
 
-def rebuilt(value: T, change: Callable[[str, Any], Any], path: str = "") -> T:
+def rebuilt[T](value: T, change: Callable[[str, Any], Any], path: str = "") -> T:
     """A copy in which `change(path, field)` replaces every field, innermost first."""
     if isinstance(value, tuple):
         paths = _paths(type(value), len(value), path)
@@ -60,7 +59,7 @@ def arrays_of(root: Any) -> dict[str, np.ndarray]:
     return dict(found.values())
 
 
-def restored(
+def restored[T](
     root: T, arrays: Mapping[str, np.ndarray], keeping: Any = None, distrust: bool = False
 ) -> T:
     """`root` holding copies of `arrays`, which came from `arrays_of` and may have grown.
@@ -84,7 +83,7 @@ def holds_distrusted(root: Any) -> bool:
     return any(is_distrusted(field) for _, field in walk(root))
 
 
-def coerced(root: T) -> T:
+def coerced[T](root: T) -> T:
     """`root` with floats in the fields annotated `float`: an int there would change results."""
 
     def coerce(_: str, value: Any) -> Any:
@@ -97,11 +96,12 @@ def coerced(root: T) -> T:
 
 @functools.cache
 def _float_fields(cls: type) -> list[str]:
-    hints = next(c.__annotations__ for c in cls.__mro__ if "_fields" in vars(c))
+    declared = next(c for c in cls.__mro__ if "_fields" in vars(c))
+    hints = get_annotations(declared, format=Format.FORWARDREF)
     return [n for n, h in hints.items() if getattr(h, "__forward_arg__", h) in (float, "float")]
 
 
-def serviced(root: T) -> T:
+def serviced[T](root: T) -> T:
     """`root` after each part that `needs_service()` has replaced itself by its `service()`."""
 
     def serve(_: str, value: Any) -> Any:
@@ -166,7 +166,7 @@ primitive(
 )
 
 
-def borrow(root: T) -> T:
+def borrow[T](root: T) -> T:
     """`root` without reference counts, which would cost a loop 10x.
 
     For an entry point's arguments only: never store or return the result.

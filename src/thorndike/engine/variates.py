@@ -1,7 +1,5 @@
 """Normal and beta numbers, fast enough to draw one for every action at every step."""
 
-from __future__ import annotations
-
 import math
 from typing import TYPE_CHECKING
 

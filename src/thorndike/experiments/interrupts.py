@@ -6,10 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 CHUNK_SECONDS = 0.05
 
@@ -21,7 +18,7 @@ class _ThisThread(threading.local):
 _this_thread = _ThisThread()
 
 
-def stoppable(job: Callable[[T], R], stop: threading.Event) -> Callable[[T], R]:
+def stoppable[T, R](job: Callable[[T], R], stop: threading.Event) -> Callable[[T], R]:
     """`job` for another thread, which does not hear Ctrl-C.
 
     It raises `CancelledError` after its next chunk once `stop` is set, or the caller is stopped.

@@ -163,7 +163,7 @@ def _written_days(
         fitting.pop("ymd", None)  # A year of two digits comes last by custom.
     first, *others = fitting.values()
     for other in others:
-        for day in np.flatnonzero(np.abs(first - other) > np.timedelta64(0))[:1]:
+        for day in np.flatnonzero(np.abs(first - other) > np.timedelta64(0, "s"))[:1]:
             raise InputError(
                 f"{place(day)}: {spellings[day]!r} could be {first[day].item():%d %B %Y} or "
                 f"{other[day].item():%d %B %Y}. Add --dates dmy or --dates mdy."
@@ -205,7 +205,7 @@ def _day(text: str, order: str) -> datetime.date | None:
     named = dict(zip(order, pieces, strict=True))
     try:
         return datetime.date(_year(named["y"]), _month(named["m"]), int(named["d"]))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

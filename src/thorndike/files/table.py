@@ -47,7 +47,7 @@ class Table:
                     f"It needs {', '.join(names)}, and has {', '.join(self.columns)}."
                 )
 
-    def rows_with(self, name: str) -> "Table":
+    def rows_with(self, name: str) -> Table:
         """Without the rows in which this column is empty."""
         kept = np.array([bool(cell.strip()) for cell in self.columns[name]], bool)
         columns = {heading: column[kept] for heading, column in self.columns.items()}

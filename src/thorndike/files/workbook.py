@@ -28,7 +28,7 @@ def read_workbook(data: bytes, source: str) -> list[Sheet]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # About styles that it drops.
             return _sheets(io.BytesIO(data), len(data), source)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # Damaged bytes surface as a dozen kinds of error.
         raise InputError(

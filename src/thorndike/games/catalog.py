@@ -17,7 +17,7 @@ def game_name(text: object) -> str | None:
 
 
 @functools.cache
-def built_in(name: str) -> "Game":
+def built_in(name: str) -> Game:
     from thorndike.games import backgammon, connect_four, listed, tic_tac_toe
 
     if name == "tic-tac-toe":

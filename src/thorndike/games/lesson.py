@@ -50,7 +50,7 @@ class Lesson:
                 "Give an opponent other than self, or leave planning out."
             )
 
-    def changed(self, **options: Any) -> "Lesson":
+    def changed(self, **options: Any) -> Lesson:
         """With options of the agent, the opponent or the practice, by their own names."""
         groups = {"agent": self.agent, "opponent": self.opponent, "practice": self.practice}
         owners = {f.name: key for key, of in groups.items() for f in dataclasses.fields(of)}

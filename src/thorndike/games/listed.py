@@ -105,7 +105,7 @@ class ListedGame(Game):
         rows = [inputs(position, seat) for position in self.graph.positions for seat in (0, 1)]
         try:
             vectors = np.array(rows, float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             vectors = np.zeros(0)
         if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
             raise InputError(f"{self.name}.inputs must always return as many finite numbers.")
@@ -132,7 +132,7 @@ class ListedGame(Game):
     def inner(self, position: Hashable) -> int:
         try:
             return self.graph.numbers[position]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise InputError(
                 f"No game of {self.name} reaches {position!r:.80}. "
                 f"Positions look like the start, {self.start()!r:.80}."

@@ -151,7 +151,7 @@ class Player:
         write_player(self, path)
 
     @classmethod
-    def load(cls, path: PathLike, game: Game | None = None) -> "Player":
+    def load(cls, path: PathLike, game: Game | None = None) -> Player:
         """A game of your own is not in the file, so give it again."""
         fields, scores = read_player(path, game)
         player = cls(*fields)

@@ -36,7 +36,7 @@ class Estimate:
     def width(self) -> float:
         return self.interval[1] - self.interval[0]
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         """Paired by episode, so that luck which the two share cancels."""
         return Estimate(
             self.value - other.value,

@@ -73,7 +73,7 @@ class Fit:
         return np.asarray((squares + typical * self.gaps.stretch**2) / np.maximum(self.counts, 1))
 
     @cached_property
-    def logged(self) -> "Valuation":
+    def logged(self) -> Valuation:
         """The logged behaviour. Where the log stops, it is worth its own average over the rows."""
         blank = Valuation(self, self.behaviour, 0.0)
         if not blank.lost.any():

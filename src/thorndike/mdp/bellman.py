@@ -27,7 +27,7 @@ class Bellman:
     ends: np.ndarray
 
     @classmethod
-    def without_choice(cls, chain: Chain) -> "Bellman":
+    def without_choice(cls, chain: Chain) -> Bellman:
         size, onward = len(chain.reward), chain.onward
         bounds = np.append(onward.indptr, onward.nnz).astype(np.int32)
         onward = sparse.csr_array((onward.data, onward.indices, bounds), (size + 1, size))
@@ -77,7 +77,7 @@ class Bellman:
         _best_pairs(self.first_pair, scores, pairs)
         return pairs
 
-    def only(self, allowed: np.ndarray) -> "Bellman":
+    def only(self, allowed: np.ndarray) -> Bellman:
         """The same states with just the allowed pairs."""
         kept = np.flatnonzero(np.append(allowed, True))
         first_pair = np.searchsorted(kept, self.first_pair)

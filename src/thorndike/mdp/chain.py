@@ -58,10 +58,10 @@ class Chain:
             bound = np.fmin(bound, np.abs(exact - values).max() + precision * sizes.max())
         return float(bound)
 
-    def earning(self, reward: np.ndarray) -> "Chain":
+    def earning(self, reward: np.ndarray) -> Chain:
         return Chain(self.onward, reward, self.ends)
 
-    def stopped(self, where: np.ndarray, worth: np.ndarray | float = 0.0) -> "Chain":
+    def stopped(self, where: np.ndarray, worth: np.ndarray | float = 0.0) -> Chain:
         """This chain, ending in the marked states with `worth`."""
         onward = sparse.csr_array(sparse.diags_array((~where).astype(float)) @ self.onward)
         onward.eliminate_zeros()

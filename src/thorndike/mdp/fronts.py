@@ -98,7 +98,7 @@ class Front(NamedTuple):
             one = a * load(cells, p + k) + b * load(cells, q + k)
             _add(cells, to + k, one + (c * load(cells, r + k) + d * load(cells, s + k)))
 
-    def hand_over(self, own: int, parent: "Front", places: np.ndarray, first: int) -> None:
+    def hand_over(self, own: int, parent: Front, places: np.ndarray, first: int) -> None:
         """Add what is left to the parent, whose columns for it are `places` from `first`."""
         cells, rest = self.cells, self.size - own
         for row in range(rest + 1):

@@ -38,7 +38,7 @@ class Rows(NamedTuple):
             total += self.weight[entry] * values[self.column[entry]]
         return float(self.reward[uint64(row)] + self.gamma * total)
 
-    def copy_row(self, row: int, source: "Rows", source_row: int) -> None:
+    def copy_row(self, row: int, source: Rows, source_row: int) -> None:
         slot = uint64(self.first[row])
         for entry in source.entries(source_row):
             self.column[slot], self.weight[slot] = source.column[entry], source.weight[entry]

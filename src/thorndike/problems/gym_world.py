@@ -31,7 +31,7 @@ class Codec:
             return member
         try:
             return self.names.number(_name_of(member, self.space))
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise InputError(
                 f"The observation {member!r} is outside {self.space}. Correct one or the other."
             ) from None
@@ -55,9 +55,10 @@ def _member_named(name: Any, space: gym.Space[Any]) -> Any:
     if type(name) is int:
         return name
     if isinstance(space, gym_spaces.Tuple):
-        return tuple(map(_member_named, name, space.spaces))
+        return tuple(map(_member_named, name, space.spaces, strict=True))
     if isinstance(space, gym_spaces.Dict):
-        return dict(zip(space.spaces, map(_member_named, name, space.spaces.values()), strict=True))
+        members = map(_member_named, name, space.spaces.values(), strict=True)
+        return dict(zip(space.spaces, members, strict=True))
     return np.array(name, space.dtype).reshape(space.shape or ())
 
 

@@ -45,7 +45,7 @@ class HiddenProblem(Problem):
         self.observations = observations or Names(dict.fromkeys(looks))
         self._seen = frozen([self.observations.number(look) for look in looks], np.int64)
 
-    def starting_at(self, start: Any) -> "HiddenProblem":
+    def starting_at(self, start: Any) -> HiddenProblem:
         """This problem from another of the model's states, a list of them, or {state: chance}."""
         looks = [self.observations[seen] for seen in self._seen.tolist()]
         return HiddenProblem(self.model.starting_at(start), looks, self.name, self.observations)

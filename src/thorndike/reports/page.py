@@ -32,9 +32,8 @@ class Listing:
     def first_rows(self, most: int) -> tuple[list[list[str]], int]:
         """At most so many rows as text, and how many there are."""
         rows = list(islice(zip(*self.columns.values(), strict=True), MOST_ROWS))
-        return [list(map(shown_under, self.columns, row)) for row in rows[:most]], max(
-            self.total, len(rows)
-        )
+        shown = [list(map(shown_under, self.columns, row, strict=True)) for row in rows[:most]]
+        return shown, max(self.total, len(rows))
 
 
 @dataclass(frozen=True)

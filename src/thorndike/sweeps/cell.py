@@ -50,7 +50,7 @@ class Batch:
     """Runs by points by columns. NaN from where a run diverged."""
     greedy_returns: np.ndarray
 
-    def __getitem__(self, rows: slice) -> "Batch":
+    def __getitem__(self, rows: slice) -> Batch:
         return Batch(self.readings[rows], self.greedy_returns[rows])
 
 

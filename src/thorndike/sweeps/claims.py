@@ -3,12 +3,14 @@
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
+from pickle import PicklingError
 from typing import NamedTuple
 
 import cloudpickle
 import numpy as np
 
 from thorndike.engine.compile import source_digest
+from thorndike.errors import InputError
 from thorndike.sweeps.batches import Runner, Wanted, run_pickled
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
@@ -90,11 +92,21 @@ def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -
     for family in families:
         runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
         run: Callable[[Wanted], tuple[Batch, float]] = runner.run
-        if is_remote:  # Protocol 5 keeps shared arrays read-only.
-            pickled = bytes(cloudpickle.dumps(family.cells, protocol=5))
-            run = functools.partial(run_pickled, source_digest(), pickled)
+        if is_remote:
+            run = functools.partial(run_pickled, source_digest(), _pickled(family.cells))
         while wanted := family.claim(runner.batch_size(family.runs, its_workers)):
             yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
+
+
+def _pickled(cells: list[Cell]) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(cells, protocol=5))  # This keeps shared arrays read-only.
+    except (NameError, TypeError, PicklingError) as error:  # The first, from an annotation.
+        raise InputError(
+            f"{type(cells[0].agent).__name__} on {cells[0].problem.name} cannot be sent to other "
+            f"processes: {error}. Mend that, or define your own classes in a module that the "
+            "workers can import."
+        ) from error
 
 
 def tasks_for_gpu(families: Sequence[Family], seeds: int) -> Iterator[Task]:

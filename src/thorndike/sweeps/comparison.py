@@ -21,7 +21,7 @@ class Comparison:
     """One for each problem."""
 
     @cached_property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each run."""
         table = self._frame(
             lambda runs: (
@@ -34,7 +34,7 @@ class Comparison:
         )
 
     @cached_property
-    def curves(self) -> "pd.DataFrame":
+    def curves(self) -> pd.DataFrame:
         """A row for each run and reading."""
         return self._frame(
             lambda runs: (
@@ -44,14 +44,14 @@ class Comparison:
         )
 
     @cached_property
-    def summary(self) -> "pd.DataFrame":
+    def summary(self) -> pd.DataFrame:
         """A row for each problem and setting, the best first."""
         import pandas as pd
 
         return pd.DataFrame([row for contest in self.contests for row in contest.rows])
 
     @cached_property
-    def beats(self) -> "pd.DataFrame":
+    def beats(self) -> pd.DataFrame:
         """The chance that a run of `agent` scores better than a run of `other`."""
         import pandas as pd
 
@@ -69,7 +69,7 @@ class Comparison:
         """The winning agent on each problem, ready for `train`."""
         return {contest.problem: contest.ranked[0].setting.cell.agent for contest in self.contests}
 
-    def _frame(self, columns_of: Callable[[Runs], dict[str, np.ndarray]]) -> "pd.DataFrame":
+    def _frame(self, columns_of: Callable[[Runs], dict[str, np.ndarray]]) -> pd.DataFrame:
         """Joined column by column, as a frame for each setting would take longer than its runs."""
         import pandas as pd  # Slow to import.
 

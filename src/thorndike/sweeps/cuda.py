@@ -53,7 +53,7 @@ class Card:
         try:
             _driver("cuInit", 0)
             device = _driver("cuDeviceGet", 0)
-        except (InputError, RuntimeError):  # The second, where no driver is installed.
+        except InputError, RuntimeError:  # The second, where no driver is installed.
             raise InputError(
                 "No CUDA GPU was found. Check its driver, or use the device cpu."
             ) from None
@@ -93,7 +93,7 @@ class Card:
                 "most NumPy functions. Use loops and the module math, or the device cpu."
             ) from error
 
-    def queue(self) -> "Queue":
+    def queue(self) -> Queue:
         _driver("cuCtxSetCurrent", self._context)
         return Queue(self)
 

@@ -41,7 +41,7 @@ class Scheduler:
                     progress(done / (len(cells) * len(seeds)))
         return [work.results for work in works]
 
-    def _finished(self, works: list[Work]) -> Generator[Finished, None, None]:
+    def _finished(self, works: list[Work]) -> Generator[Finished]:
         works = [work for work in works if not work.is_claimed.all()]
         families, on_gpu = families_of(works), any(work.cell.device == "cuda" for work in works)
         threads, at_once = (MOST_QUEUES,) * 2 if on_gpu else (self._workers, 2 * self._workers)

@@ -3,16 +3,12 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import TypeVar
 
 from thorndike.engine.cores import CORES
 from thorndike.experiments.interrupts import stoppable
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-
-def in_threads(job: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_threads[T, R](job: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """`job` of each item, in order. An error or Ctrl-C ends the others after their next chunk."""
     stop = threading.Event()
     with ThreadPoolExecutor(CORES) as pool:

@@ -28,7 +28,7 @@ class Bins:
     """A row for each indicator."""
 
     @classmethod
-    def fitted(cls, readings: Readings, names: tuple[str, ...], bins: int, bars: slice) -> "Bins":
+    def fitted(cls, readings: Readings, names: tuple[str, ...], bins: int, bars: slice) -> Bins:
         return cls(names, np.array([fit_edges(readings[name][bars], bins) for name in names]))
 
     @property

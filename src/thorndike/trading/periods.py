@@ -63,7 +63,7 @@ def bars_in(dates: pd.DatetimeIndex, period: Any, name: str) -> range:
             if end
             else len(dates)
         )
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(
             f"{name} must be FROM:TO, such as 2008:2009 or 2008-01-01:2009-12-31, not {period!r}."
         ) from None

@@ -172,7 +172,7 @@ def _one_for_each_date(
 ) -> np.ndarray:
     """Positions in `rows`, oldest first."""
     order: np.ndarray = np.argsort(instants(dates), kind="stable")
-    repeats = np.diff(instants(dates)[order]) == np.timedelta64(0)
+    repeats = np.diff(instants(dates)[order]) == np.timedelta64(0, "s")
     if reading.duplicates == "stop":
         for at in np.flatnonzero(repeats & (np.diff(close[order]) != 0))[:1]:
             first, second = order[at : at + 2]

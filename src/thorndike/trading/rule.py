@@ -26,7 +26,7 @@ class Rule:
     def held_names(self) -> list[str]:
         return list(POSITION_NAMES.values())[-self.ballots.shape[2] :]
 
-    def of_seed(self, seed: int) -> "Rule":
+    def of_seed(self, seed: int) -> Rule:
         return Rule(self.bins, self.ballots[seed : seed + 1])
 
     def signals(self, readings: Readings, bars: range, held: int) -> np.ndarray:

@@ -55,7 +55,7 @@ class FunctionCoder(NamedTuple):
 def matrix_of(rows: Any) -> np.ndarray:
     try:
         matrix = np.array(rows, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         matrix = np.zeros(0)
     if matrix.ndim != 2 or not matrix.any() or not np.isfinite(matrix).all():
         raise InputError(

@@ -109,7 +109,7 @@ def bounds_option() -> Bounds:
 def _pairs(name: str, value: Any) -> Bounds:
     try:
         pairs = [(number()(name, low), number()(name, high)) for low, high in value]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pairs = []
     if not pairs or any(low >= high for low, high in pairs):
         raise InputError(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numba
 from llvmlite import binding, ir
@@ -16,7 +16,7 @@ _TYPES = {f"i{bits}": ir.IntType(bits) for bits in (1, 8, 32, 64, 128)}
 _TYPES |= {"ptr": WORD, "double": ir.DoubleType(), "void": ir.VoidType()}
 _HINTS = ("llvm.sideeffect", "llvm.assume", "llvm.experimental.noalias")
 
-Operand: TypeAlias = str | ir.Constant
+type Operand = str | ir.Constant
 
 
 class CannotWiden(Exception):

@@ -10,6 +10,7 @@ from thorndike.files.dates import read_dates
 from thorndike.files.table import Table, key_of, read_table
 from thorndike.problems.inventory.sales_columns import HEADINGS, date_column, select
 
+_DAY = np.timedelta64(1, "D")
 _BY_CHANCE = 1e-4
 """A spell without sales that is less likely than this means that nothing was on sale."""
 
@@ -113,14 +114,15 @@ def _calendar(
         counts[0] &= before != 0
         counts[-1] &= after != slots.max()
     elif not period and not open_days.all():
-        return slots, np.is_busday(distinct[0] + np.arange(len(counts)), open_days), "open day"
+        every_day = distinct[0] + np.arange(len(counts)) * _DAY
+        return slots, np.is_busday(every_day, open_days), "open day"
     return slots, counts, period or own
 
 
 def _open_weekdays(days: np.ndarray) -> np.ndarray:
     """From Monday: whether anything is sold on it, or may be."""
     is_open = np.bincount((days.astype(int) + 3) % 7, minlength=7) > 0
-    span = np.arange(days[0], days[-1] + 1)
+    span = np.arange(days[0], days[-1] + _DAY)
     closed = np.count_nonzero(~np.is_busday(span, is_open))
     return is_open | ((1 - len(days) / len(span)) ** closed >= _BY_CHANCE)
 
@@ -129,7 +131,7 @@ def _spacing(days: np.ndarray) -> str:
     if len(days) < 3:
         return "day"
     gaps = np.diff(days).astype(int)
-    in_month = [np.ptp(some - some.astype("M8[M]")).astype(int) for some in (days, days + 1)]
+    in_month = [np.ptp(some - some.astype("M8[M]")).astype(int) for some in (days, days + _DAY)]
     if gaps.min() >= 26 and min(in_month) <= 3:
         return "month"
     return "day" if (gaps % 7).any() else "week"

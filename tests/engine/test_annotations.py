@@ -1,0 +1,50 @@
+"""Users' annotations may name what only a type checker imports."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import pytest
+
+import thorndike as td
+
+if TYPE_CHECKING:
+    from thorndike.engine.contracts import Step
+    from thorndike.engine.random import Random
+    from thorndike.values.contract import Values
+
+
+def annotated_agent():
+    @td.inline
+    def doubled(step: Step) -> float:
+        return 2 * step.reward
+
+    @td.part
+    class Rule(NamedTuple):
+        values: Values
+        alpha: float
+
+        def act(self, state: int, random: Random) -> int:
+            return 0
+
+        def learn(self, step: Step, random: Random) -> None:
+            self.values.move_toward(step.state, step.action, doubled(step), self.alpha)
+
+    @dataclass(frozen=True, kw_only=True)
+    class Doubling(td.ValueAgent):
+        def build(self, setup):
+            return Rule(self.build_values(setup), 1)
+
+    return Doubling()
+
+
+def test_they_are_never_evaluated():
+    stepper = td.Stepper(annotated_agent(), 2, 1)
+    stepper.start(0)
+    stepper.step(1, 1.5)
+    assert stepper.q[0, 0] == 3 and type(stepper.learner.alpha) is float
+
+
+def test_one_that_cloudpickle_cannot_evaluate_is_named():
+    with pytest.raises(td.InputError, match=r"Doubling on cliff cannot be sent.*is not defined"):
+        td.compare("cliff", annotated_agent(), steps=10, executor=Executor())
