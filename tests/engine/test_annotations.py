@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pytest
 
 import thorndike as td
+from thorndike.engine.settings import OUR_SETTINGS
 
 if TYPE_CHECKING:
     from thorndike.engine.contracts import Step
@@ -48,3 +49,10 @@ def test_they_are_never_evaluated():
 def test_one_that_cloudpickle_cannot_evaluate_is_named():
     with pytest.raises(td.InputError, match=r"Doubling on cliff cannot be sent.*is not defined"):
         td.compare("cliff", annotated_agent(), steps=10, executor=Executor())
+
+
+def test_no_base_of_users_settings_has_a_forward_reference():
+    """It would hold its class's namespace, which Python 3.15 cannot unpickle."""
+    assert td.QLearning in OUR_SETTINGS.values()
+    for cls in OUR_SETTINGS.values():
+        assert "ForwardRef" not in str([field.type for field in cls.__dataclass_fields__.values()])

@@ -96,3 +96,8 @@ class AfterstateTD(td.ValueAgent):
 def test_a_new_kind_of_learner_finds_the_exact_values(agent):
     run = td.train(Corridor(), agent(epsilon=td.Decay(0.5, 0.99)), steps=20_000)
     assert run.q[:7, 1] == pytest.approx(np.arange(-7, 0), abs=1e-3)
+
+
+def test_only_a_plain_function_can_be_inlined():
+    with pytest.raises(td.InputError, match="'sin'> cannot be compiled"):
+        td.inline(np.sin)

@@ -25,6 +25,10 @@ def own_world(prize=1.0):
 
 
 def own_agent():
+    @td.inline
+    def halved(rate, by=2):
+        return rate / by
+
     @td.part
     class Averaging(NamedTuple):
         values: Any
@@ -34,7 +38,7 @@ def own_agent():
             return self.chooser.choose(self.values.at(state), random)
 
         def learn(self, step, random):
-            self.values.move_toward(step.state, step.action, step.reward, 0.05)
+            self.values.move_toward(step.state, step.action, step.reward, halved(0.1))
 
     @dataclass(frozen=True)
     class Averager(td.ValueAgent):

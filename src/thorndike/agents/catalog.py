@@ -14,7 +14,7 @@ for package in (agents, values):
 
 AGENTS: dict[str, type[Agent]] = {
     cls.name: cls
-    for cls in settings.Settings.library.values()
+    for cls in settings.OUR_SETTINGS.values()
     if issubclass(cls, Agent) and vars(cls).get("name")
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 from thorndike.agents.agent import Agent
 from thorndike.agents.catalog import AGENTS
 from thorndike.api.problems import spelled_alike
-from thorndike.engine.settings import Settings
+from thorndike.engine.settings import OUR_SETTINGS, Settings
 from thorndike.errors import InputError, suggestion
 from thorndike.problems.catalog import PROBLEMS
 from thorndike.problems.changing_grids import ChangingGrid
@@ -18,7 +18,7 @@ def catalog(name: str | None = None) -> dict[str, dict[str, Any]]:
     """Agents, the settings that they take, and problems; or just the one called `name`."""
     settings = {
         key: cls
-        for key, cls in Settings.library.items()
+        for key, cls in OUR_SETTINGS.items()
         if not (issubclass(cls, Agent) or inspect.isabstract(cls) or cls.is_internal)
     }
     kinds: dict[str, dict[str, Any]] = {

@@ -37,6 +37,8 @@ def part[T](cls: type[T]) -> type[T]:
 
 def inline[F: Callable[..., Any]](function: F) -> F:
     """Make a plain function callable from the methods of parts."""
+    if not inspect.isfunction(function):
+        raise InputError(f"{function!r} cannot be compiled. Give a plain function, made by def.")
 
     def lesson(module: Any, options: dict[str, Any]) -> None:
         module.overload(function, jit_options=_checked(function, options), strict=False)(
@@ -44,7 +46,24 @@ def inline[F: Callable[..., Any]](function: F) -> F:
         )
 
     teach(lesson)
+    if not is_ours(function):
+        vars(function)["_reminder"] = _Reminder(function)
     return function
+
+
+class _Reminder:
+    """Travels with a function that is pickled by value, and inlines it in the other process."""
+
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _inlined_again, (self._function, self._function.__defaults__)
+
+
+def _inlined_again(function: Any, defaults: Any) -> Any:
+    function.__defaults__ = defaults  # Unpickling would fill them in too late.
+    return inline(function)._reminder
 
 
 def called[F: Callable[..., Any]](function: F) -> F:

@@ -35,17 +35,20 @@ def required(meaning: str, check: Check) -> Any:
     return dataclasses.field(metadata={"meaning": meaning, "check": check})
 
 
+# Not a ClassVar: one that names its own class cannot be pickled with a user's subclass.
+OUR_SETTINGS: dict[str, type[Settings]] = {}
+
+
 @dataclasses.dataclass(frozen=True)
 class Settings:
     """Base of agents, schedules and the like. `parse(repr(settings))` gives them back."""
 
-    library: ClassVar[dict[str, type[Settings]]] = {}
     is_internal: ClassVar[bool] = False
     """True for settings that users never write themselves."""
 
     def __init_subclass__(cls) -> None:
         if cls.__module__.startswith("thorndike."):
-            Settings.library[cls.__name__] = cls
+            OUR_SETTINGS[cls.__name__] = cls
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -101,12 +104,12 @@ def _value_of(node: ast.expr) -> Any:
         return ast.literal_eval(node)
     name = ast.unparse(node.func).removeprefix("td.")
     getattr(sys.modules["thorndike"], name, None)  # A public setting is imported when first named.
-    if name not in Settings.library:
+    if name not in OUR_SETTINGS:
         raise InputError(
-            f"{name!r} is not a setting of the library.{suggestion(name, Settings.library)}"
+            f"{name!r} is not a setting of the library.{suggestion(name, OUR_SETTINGS)}"
         )
     options = {str(keyword.arg): _value_of(keyword.value) for keyword in node.keywords}
-    return with_options(Settings.library[name], *map(_value_of, node.args), **options)
+    return with_options(OUR_SETTINGS[name], *map(_value_of, node.args), **options)
 
 
 def number(low: float = -math.inf, high: float = math.inf, *, above: bool = False) -> Check:

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 
 from thorndike import studies
-from thorndike.engine.settings import Settings
+from thorndike.engine.settings import OUR_SETTINGS
 from thorndike.studies.study import Study
 
 for module in pkgutil.walk_packages(studies.__path__, f"{studies.__name__}."):
@@ -12,6 +12,6 @@ for module in pkgutil.walk_packages(studies.__path__, f"{studies.__name__}."):
 
 STUDIES: dict[str, type[Study]] = {
     cls.name: cls
-    for cls in sorted(Settings.library.values(), key=lambda cls: cls.__module__)
+    for cls in sorted(OUR_SETTINGS.values(), key=lambda cls: cls.__module__)
     if issubclass(cls, Study) and cls.name
 }
