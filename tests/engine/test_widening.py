@@ -14,6 +14,7 @@ from thorndike.engine.parts import inline, part
 from thorndike.engine.pinning import Pinned, unpin
 from thorndike.engine.random import split
 from thorndike.engine.stacking import Stack
+from thorndike.engine.widening.arithmetic import Lanes
 from thorndike.engine.widening.entry import loaded, widened
 from thorndike.engine.widening.listing import CannotWiden, listing_of
 from thorndike.engine.widening.memory import row_of
@@ -32,7 +33,6 @@ def in_lanes(work, whole, real, shared, n, lanes=16):
     """Whether no lane raised, and the arrays afterwards. Each row of them is a run."""
     stack = Stack(Arrays(whole[0], real[0], frozen(shared)), len(whole))
     mine = stack.across(stack.first.whole), stack.across(stack.first.real)
-    mine[0][:], mine[1][:] = whole, real
     pinned = Pinned(stack.first)
     kind, _ = pinned.kind, inline(work)
 
@@ -40,8 +40,14 @@ def in_lanes(work, whole, real, shared, n, lanes=16):
         arrays = unpin(address, kind, shift)
         work(arrays.whole, arrays.real, arrays.shared, n)
 
-    code = loaded(widened(listing_of(lane), lanes, next(NAMES)))
-    return code(pinned.address, stack.stride, len(whole), n), *mine
+    def at_width(width):
+        mine[0][:], mine[1][:] = whole, real
+        code = loaded(widened(listing, Lanes(lanes, width), next(NAMES)))
+        return code(pinned.address, stack.stride, len(whole), n), *map(np.copy, mine)
+
+    listing = listing_of(lane)
+    np.testing.assert_equal(narrow := at_width(4), at_width(8))
+    return narrow
 
 
 def check(work, whole, real, shared, n, lanes=16):

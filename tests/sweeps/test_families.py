@@ -17,6 +17,7 @@ from thorndike.engine.compile import kernel
 from thorndike.engine.floats import floats_of, with_floats
 from thorndike.sweeps import batches
 from thorndike.sweeps.families import family_of
+from thorndike.sweeps.lockstep import WIDE
 
 LAKE = "FrozenLake-v1"
 GRID = {"alpha": [0.1, 0.5], "epsilon": [0.2, 0.9], "initial": [0.0, 0.3]}
@@ -44,10 +45,10 @@ def assert_rows_are_trains(result, **budget):
             assert found == [alone.steps, alone.episodes, alone.start_value]
 
 
-@pytest.mark.parametrize("vectors", [True, False])
+@pytest.mark.parametrize("vectors", [WIDE, None])
 @pytest.mark.parametrize("grid", [GRID, GRID | {"initial": "random"}])
 def test_each_run_of_a_batch_has_its_own_setting(monkeypatch, batch_sizes, vectors, grid):
-    monkeypatch.setattr(batches, "has_wide_vectors", lambda: vectors)
+    monkeypatch.setattr(batches, "vectors_here", lambda: vectors)
     result = td.compare(LAKE, td.QLearning(), steps=3000, seeds=3, workers=1, **grid)
     assert batch_sizes == [len(result.summary), 1]
     assert_rows_are_trains(result, steps=3000)

@@ -11,9 +11,10 @@ from thorndike.api.comparing import sweep_of
 from thorndike.engine.memory import frozen
 from thorndike.sweeps import batches, lockstep
 from thorndike.sweeps.branchless import packing
+from thorndike.sweeps.lockstep import NARROW, WIDE
 from thorndike.sweeps.stacked import new_stack
 
-LAKE = "FrozenLake-v1"
+LAKE, SIXTEEN = "FrozenLake-v1", WIDE.lanes_for(16)
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def launches(monkeypatch):
         sizes.append(len(stack.memory))
         return lockstep.Lockstep(stack, code)
 
-    monkeypatch.setattr(batches, "has_wide_vectors", lambda: True)
+    monkeypatch.setattr(batches, "vectors_here", lambda: WIDE)
     monkeypatch.setattr(batches, "Lockstep", counted)
     return sizes
 
@@ -56,10 +57,11 @@ def ragged_model():
         (ragged_model(), td.QLearning()),
     ],
 )
-def test_each_lane_learns_the_table_that_train_does(problem, agent):
+@pytest.mark.parametrize("vectors", [WIDE, NARROW], ids=["wide", "narrow"])
+def test_each_lane_learns_the_table_that_train_does(problem, agent, vectors):
     cell = cell_of(problem, agent)
     stack = new_stack(cell, [(cell, range(32))], packing)
-    core = lockstep.Lockstep(stack, lockstep.code_for(cell, 32))
+    core = lockstep.Lockstep(stack, lockstep.code_for(cell, vectors.lanes_for(32)))
     assert list(core.reaching([(steps, 2**60) for steps in (1, 2, 200, 5000)])) == [0, 1, 2, 3]
     for seed, cells in enumerate(stack.across(stack.first.values.cells)):
         run = td.train(cell.problem, agent, steps=5000, seed=seed)
@@ -93,7 +95,7 @@ def test_a_model_may_lie_at_any_address():
             return packing(run._replace(world=run.world._replace(slots=slots)))
 
         stack = new_stack(cell, [(cell, range(16))], adjust)
-        next(lockstep.Lockstep(stack, lockstep.code_for(cell, 16)).reaching([(3000, 2**60)]))
+        next(lockstep.Lockstep(stack, lockstep.code_for(cell, SIXTEEN)).reaching([(3000, 2**60)]))
         return stack.across(stack.first.values.cells).tolist()
 
     assert learned(moved) == learned(slots)
@@ -120,7 +122,7 @@ def test_a_diverging_run_is_a_marked_row(launches):
 
 def test_what_cannot_be_widened_is_interleaved(launches):
     cell = cell_of("short-corridor", td.QLearning())
-    assert lockstep.suits_lanes(cell) and lockstep.code_for(cell, 16) is None
+    assert lockstep.suits_lanes(cell) and lockstep.code_for(cell, SIXTEEN) is None
     table = td.compare("short-corridor", td.QLearning(), seeds=9, steps=300, workers=1).table
     assert table.episodes.min() > 0 and not launches
 
@@ -141,24 +143,30 @@ def test_some_runs_are_not_tried(problem, agent):
 
 def test_the_code_is_kept_on_disk(monkeypatch):
     cell = cell_of(LAKE, td.QLearning())
-    lockstep.code_for(cell, 16)
+    lockstep.code_for(cell, SIXTEEN)
     monkeypatch.setattr(lockstep, "_code", lockstep._code.__wrapped__)
     monkeypatch.setattr(lockstep, "widened", None)
-    assert lockstep.code_for(cell, 16)
+    assert lockstep.code_for(cell, SIXTEEN)
 
 
 def test_lanes_are_as_few_as_take_no_more_passes():
     runs = [9, 16, 17, 32, 33, 48, 49, 65, 1000]
-    assert list(map(lockstep.lanes_for, runs)) == [16, 16, 24, 32, 24, 24, 32, 24, 32]
+    assert [WIDE.lanes_for(n).total for n in runs] == [16, 16, 24, 32, 24, 24, 32, 24, 32]
+    assert [NARROW.lanes_for(n).total for n in runs] == [12, 16, 12, 16, 12, 16, 16, 16, 16]
 
 
 @pytest.mark.parametrize(
-    ("name", "features", "is_wide"),
-    [("znver5", "+avx2,+avx512f", True), ("znver5", "-avx512f", False), ("znver3", "+avx2", False)],
+    ("name", "features", "vectors"),
+    [
+        ("znver5", "+avx2,+avx512f", WIDE),
+        ("znver5", "-avx512f", None),
+        ("znver3", "+avx2", NARROW),
+        ("skylake", "+avx2", None),
+    ],
 )
-def test_which_processors_use_lanes(monkeypatch, name, features, is_wide):
+def test_which_processors_use_lanes(monkeypatch, name, features, vectors):
     monkeypatch.setattr(lockstep, "processor", lambda: ("x86_64", name, features))
-    assert lockstep.has_wide_vectors() == is_wide
+    assert lockstep.vectors_here() == vectors
 
 
 def test_only_runs_that_go_in_lanes_get_larger_batches(launches):

@@ -83,7 +83,7 @@ def test_a_full_disk_loses_only_what_it_could_not_take(tmp_path, monkeypatch, se
 
     with monkeypatch.context() as patch:
         patch.setattr(batches, "_BATCH_SECONDS", 0)
-        patch.setattr(batches, "has_wide_vectors", lambda: False)  # So batches are of four.
+        patch.setattr(batches, "vectors_here", lambda: None)  # So batches are of four.
         patch.setattr(os, "fsync", filling)
         with pytest.raises(td.InputError, match="No space left"):
             td.compare(**SWEEP, out=tmp_path)

@@ -34,7 +34,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
     sweep = {"problem": "FrozenLake-v1", "agents": td.QLearning(), "steps": 10**6, "seeds": 60}
     expected = td.compare(**sweep).table
     monkeypatch.setattr(batches, "_BATCH_SECONDS", 0)
-    monkeypatch.setattr(batches, "has_wide_vectors", lambda: False)  # So batches are of four.
+    monkeypatch.setattr(batches, "vectors_here", lambda: None)  # So batches are of four.
     loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
     with (
         LocalCluster(n_workers=0, processes=True, **loopback) as cluster,

@@ -10,21 +10,13 @@ import numpy as np
 
 from thorndike.engine.compile import source_digest
 from thorndike.engine.tree import arrays_of
-from thorndike.engine.widening.entry import Widened
+from thorndike.engine.widening.arithmetic import Lanes
 from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
 from thorndike.sweeps.branchless import branchless, packing
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES, advance_lanes
-from thorndike.sweeps.lockstep import (
-    FEWEST_RUNS,
-    MOST_LANES,
-    Lockstep,
-    code_for,
-    has_wide_vectors,
-    lanes_for,
-    suits_lanes,
-)
+from thorndike.sweeps.lockstep import FEWEST_RUNS, Lockstep, code_for, suits_lanes, vectors_here
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import Lineup, can_stack, is_cheap, new_stack, seeds_of, why_not_read
@@ -44,8 +36,9 @@ class Runner:
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
         self._most = max(1, _BATCH_BYTES // (size + cell.empty_batch(1).readings.nbytes))
-        has_room = self._is_cheap and self._most >= MOST_LANES
-        self._suits_vectors = has_room and has_wide_vectors() and suits_lanes(cell)
+        vectors = vectors_here()
+        has_room = vectors and self._is_cheap and self._most >= vectors.most_lanes
+        self._vectors = vectors if has_room and suits_lanes(cell) else None
         self._code_for = functools.cache(functools.partial(code_for, cell))
         self._seconds_a_run = (
             cell.budget.most_steps / _CHEAP_STEPS_A_SECOND if self._is_cheap else np.inf
@@ -55,7 +48,8 @@ class Runner:
         """Enough runs to make Python's share small, and few enough to keep all workers busy."""
         share = -(-runs // workers)
         size = max(1, min(int(_BATCH_SECONDS / self._seconds_a_run), self._most, share))
-        if self._vector_code(filled := min(size + -size % MOST_LANES, share)):
+        most_lanes = self._vectors.most_lanes if self._vectors else 1
+        if self._lanes(filled := min(size + -size % most_lanes, share)):
             return filled
         return min(
             runs, size + (-size % LANES if self._is_cheap and runs >= LANES * workers else 0)
@@ -74,9 +68,10 @@ class Runner:
         redo_failed(runs, batch, statuses)
         return batch, time.perf_counter() - began
 
-    def _vector_code(self, runs: int) -> Widened | None:
-        is_worth_it = self._suits_vectors and runs >= FEWEST_RUNS
-        return self._code_for(lanes_for(runs)) if is_worth_it else None
+    def _lanes(self, runs: int) -> Lanes | None:
+        """None unless vectors are worth it, and there is code for them."""
+        lanes = self._vectors.lanes_for(runs) if self._vectors and runs >= FEWEST_RUNS else None
+        return lanes if lanes and self._code_for(lanes) else None
 
     def _core(self, runs: Lineup, count: int) -> Core:
         first = self._family[0]
@@ -85,8 +80,8 @@ class Runner:
             """Spare lanes are never read. They cost little, and save compiling another loop."""
             return [*runs, (runs[-1][0], [runs[-1][1][-1]] * (-count % lanes))]
 
-        if code := self._vector_code(count):
-            return Lockstep(new_stack(first, filling(lanes_for(count)), packing), code)
+        if (lanes := self._lanes(count)) and (code := self._code_for(lanes)):
+            return Lockstep(new_stack(first, filling(lanes.total), packing), code)
         if self._is_cheap and count > 1:
             return Core(new_stack(first, filling(LANES), branchless), advance_lanes)
         return Core(new_stack(first, runs))

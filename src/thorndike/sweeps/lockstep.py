@@ -1,7 +1,7 @@
 """Cheap runs, up to 32 at once in a core's vectors, with the results of lone runs."""
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -15,7 +15,7 @@ from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.spaces import FewActions
 from thorndike.engine.stacking import Stack
 from thorndike.engine.tree import part_classes, walk
-from thorndike.engine.widening.arithmetic import VECTOR
+from thorndike.engine.widening.arithmetic import Lanes
 from thorndike.engine.widening.entry import Widened, loaded, processor, widened
 from thorndike.engine.widening.listing import CannotWiden, Listing, listing_of
 from thorndike.sweeps.branchless import packing
@@ -25,14 +25,32 @@ from thorndike.sweeps.lane import Form, form_of, lane_function
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.stacked import member_of
 
-FEWEST_RUNS, MOST_LANES = 9, 32
-_FEWEST_LANES = 2 * VECTOR  # One vector alone spends its time waiting.
-_PROCESSORS = ("znver5",)  # Narrower vectors gain nothing, and no others have been timed.
+FEWEST_RUNS = 9
 
 
-def has_wide_vectors() -> bool:
+class Vectors(NamedTuple):
+    """What suits a processor. Too few lanes spend their time waiting, and too many spill."""
+
+    width: int
+    fewest_lanes: int
+    most_lanes: int
+
+    def lanes_for(self, runs: int) -> Lanes:
+        """As few as take no more passes."""
+        passes = -(-runs // self.most_lanes)
+        total = -(-runs // (passes * self.width)) * self.width
+        return Lanes(max(self.fewest_lanes, total), self.width)
+
+
+WIDE, NARROW = Vectors(8, 16, 32), Vectors(4, 12, 16)
+_TIMED = {"znver5": ("+avx512f", WIDE), "znver3": ("+avx2", NARROW)}
+
+
+def vectors_here() -> Vectors | None:
+    """None on a processor where they are not known to gain."""
     _, name, features = processor()
-    return name in _PROCESSORS and "+avx512f" in features
+    feature, vectors = _TIMED.get(name, ("", None))
+    return vectors if feature in features else None
 
 
 def suits_lanes(cell: Cell) -> bool:
@@ -43,13 +61,7 @@ def suits_lanes(cell: Cell) -> bool:
     return is_plain and type(run.actions) is FewActions and not {VisitRate, SoftmaxChooser} & parts
 
 
-def lanes_for(runs: int) -> int:
-    """As few as take no more passes."""
-    passes = -(-runs // MOST_LANES)
-    return max(_FEWEST_LANES, -(-runs // (passes * VECTOR)) * VECTOR)
-
-
-def code_for(cell: Cell, lanes: int) -> Widened | None:
+def code_for(cell: Cell, lanes: Lanes) -> Widened | None:
     """None if the run does something that lanes cannot do together."""
     member = member_of(packing(cell.example[0]), cell)
     with global_compiler_lock:  # Threads that ask at once share one compilation.
@@ -57,7 +69,7 @@ def code_for(cell: Cell, lanes: int) -> Widened | None:
 
 
 @functools.cache
-def _code(kind: Any, form: Form, lanes: int) -> Widened | None:
+def _code(kind: Any, form: Form, lanes: Lanes) -> Widened | None:
     def make() -> Any:
         name = f"lanes_{short_digest((kind, part_classes(kind), form, lanes))}"
         try:

@@ -2,16 +2,13 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba.core.cgutils import get_or_insert_function
 
 from thorndike.engine.widening.halves import HIGH_PRODUCT
 from thorndike.engine.widening.listing import CannotWiden
-
-VECTOR = 8
-"""The lanes in one vector. A processor works on several vectors while it waits for the first."""
 
 _INDEX = ir.IntType(32)
 _PLAIN = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "freeze"}
@@ -27,15 +24,22 @@ def varies(value: Any) -> bool:
     return isinstance(value, list)
 
 
+class Lanes(NamedTuple):
+    """A processor works on several vectors while it waits for the first."""
+
+    total: int
+    width: int  # Of one vector: 4 or 8.
+
+
 class Arithmetic:
-    def __init__(self, builder: ir.IRBuilder, lanes: int) -> None:
-        self.builder, self._vectors = builder, lanes // VECTOR
+    def __init__(self, builder: ir.IRBuilder, lanes: Lanes) -> None:
+        self.builder, self.width, self._vectors = builder, lanes.width, lanes.total // lanes.width
 
     def spread(self, value: Any) -> list[Any]:
         if varies(value):
             return list(value)
         one = self.builder.insert_element(ir.VectorType(value.type, 1)(None), value, _INDEX(0))
-        return [self.pick(one, one, [0] * VECTOR)] * self._vectors
+        return [self.pick(one, one, [0] * self.width)] * self._vectors
 
     def each(self, emit: Callable[..., Any], *values: Any) -> Any:
         """`emit` for each vector, or just once if no value varies."""
@@ -49,12 +53,14 @@ class Arithmetic:
     def anywhere(self, mask: Any) -> Any:
         if not varies(mask):
             return mask
-        bits = self.builder.bitcast(functools.reduce(self.builder.or_, mask), ir.IntType(VECTOR))
+        bits = self.builder.bitcast(
+            functools.reduce(self.builder.or_, mask), ir.IntType(self.width)
+        )
         return self.builder.icmp_unsigned("!=", bits, bits.type(0))
 
     def apply(self, operation: str, kind: ir.Type, operands: list[Any]) -> Any:
         """`kind` is the type of one lane's result."""
-        kind = ir.VectorType(kind, VECTOR) if any(map(varies, operands)) else kind
+        kind = ir.VectorType(kind, self.width) if any(map(varies, operands)) else kind
         return self.each(functools.partial(self._emit, operation, kind), *operands)
 
     def pick(self, first: Any, second: Any, positions: Sequence[int]) -> Any:

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from itertools import batched
 from typing import Any
 
 from llvmlite import binding, ir
@@ -10,7 +11,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from thorndike.engine.widening.arithmetic import VECTOR, Arithmetic
+from thorndike.engine.widening.arithmetic import Arithmetic, Lanes
 from thorndike.engine.widening.flow import Flow
 from thorndike.engine.widening.halves import in_words
 from thorndike.engine.widening.listing import BIT, WORD, Listing
@@ -43,7 +44,7 @@ def processor() -> Any:
 
 
 @global_compiler_lock  # type: ignore[untyped-decorator]
-def widened(listing: Listing, lanes: int, name: str) -> Any:
+def widened(listing: Listing, lanes: Lanes, name: str) -> Any:
     """`listing` takes an address, its run's shift in the stack, and a number.
 
     The result can be pickled, and `loaded` once by each process. No other may have its name.
@@ -55,8 +56,9 @@ def widened(listing: Listing, lanes: int, name: str) -> Any:
     function.return_value.add_attribute("zeroext")
     builder = ir.IRBuilder(function.append_basic_block())
     arithmetic, (address, stride, count, number) = Arithmetic(builder, lanes), function.args
-    places = [ir.VectorType(WORD, VECTOR)([*range(n, n + VECTOR)]) for n in range(0, lanes, VECTOR)]
-    with for_range_slice(builder, WORD(0), count, WORD(lanes)) as (first, _):
+    vector = ir.VectorType(WORD, lanes.width)
+    places = [vector(list(some)) for some in batched(range(lanes.total), lanes.width, strict=True)]
+    with for_range_slice(builder, WORD(0), count, WORD(lanes.total)) as (first, _):
         runs = arithmetic.apply("add", WORD, [first, places])
         shifts = arithmetic.apply("mul", WORD, [runs, stride])
         arguments = dict(zip(listing.arguments, (address, shifts, number), strict=True))

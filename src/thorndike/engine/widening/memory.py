@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core.cgutils import alloca_once
 
 from thorndike.engine.memory import LINE
-from thorndike.engine.widening.arithmetic import VECTOR, Arithmetic, varies
+from thorndike.engine.widening.arithmetic import Arithmetic, varies
 from thorndike.engine.widening.listing import WORD, CannotWiden, bytes_of
 
 Field = tuple[int, ir.Type]
@@ -21,6 +21,7 @@ Field = tuple[int, ir.Type]
 class Memory:
     def __init__(self, arithmetic: Arithmetic) -> None:
         self._arithmetic, self._builder = arithmetic, arithmetic.builder
+        self._width = arithmetic.width
 
     def store(self, value: Any, address: Any, mask: Any) -> None:
         if not varies(address):
@@ -50,7 +51,7 @@ class Memory:
             spare.align = LINE  # This aligns the vectors that are put aside, too, and gains 5%.
             spare = builder.sub(builder.ptrtoint(spare, WORD), WORD(min(offsets)))
             base = self._arithmetic.select(mask, base, spare)
-        return [[builder.extract_element(v, WORD(lane)) for lane in range(VECTOR)] for v in base]
+        return [[builder.extract_element(v, WORD(n)) for n in range(self._width)] for v in base]
 
     def _pointer(self, address: Any, at: int, kind: ir.Type) -> Any:
         return self._builder.inttoptr(self._builder.add(address, WORD(at)), kind.as_pointer())
@@ -59,7 +60,7 @@ class Memory:
         return self._builder.load(self._pointer(address, at, kind), align=1)
 
     def _gathered(self, places: list[Any], at: int, kind: ir.Type) -> Any:
-        vector = ir.VectorType(kind, VECTOR)(None)
+        vector = ir.VectorType(kind, self._width)(None)
         for lane, place in enumerate(places):
             vector = self._builder.insert_element(vector, self._one(place, at, kind), WORD(lane))
         return vector
@@ -67,19 +68,23 @@ class Memory:
     def _field(self, columns: list[Any], at: int, kind: ir.Type) -> Any:
         word = columns[at // 8]
         cast = self._builder.bitcast if bytes_of(kind) == 8 else self._builder.trunc
-        return cast(self._builder.lshr(word, word.type(at % 8 * 8)), ir.VectorType(kind, VECTOR))
+        return cast(
+            self._builder.lshr(word, word.type(at % 8 * 8)), ir.VectorType(kind, self._width)
+        )
 
     def _columns(self, places: list[Any], at: int, words: int) -> list[Any]:
         """The orders are those for which processors have an instruction."""
         pick = self._arithmetic.pick
         if words == 1:
             return [self._gathered(places, at, WORD)]
-        if words not in (2, 4):
-            some = 4 if words > 4 else 2
+        if words not in (2, half := self._width // 2):
+            some = half if words > half else 2
             return self._columns(places, at, some) + self._columns(
                 places, at + 8 * some, words - some
             )
         rows = [self._one(place, at, ir.VectorType(WORD, words)) for place in places]
+        if self._width == 4:
+            return self._unzipped(*(pick(rows[n], rows[n + 2], range(4)) for n in (0, 1)))
         a, b, c, d = (pick(rows[n], rows[n + 2], range(2 * words)) for n in (0, 1, 4, 5))
         if words == 2:
             return self._unzipped(pick(a, c, range(8)), pick(b, d, range(8)))
@@ -89,7 +94,7 @@ class Memory:
 
     def _unzipped(self, one: Any, other: Any) -> list[Any]:
         """The even elements of both, taken in turn, and then the odd."""
-        evens = [n + side for n in range(0, VECTOR, 2) for side in (0, VECTOR)]
+        evens = [n + side for n in range(0, self._width, 2) for side in (0, self._width)]
         return [self._arithmetic.pick(one, other, [n + odd for n in evens]) for odd in (0, 1)]
 
 
