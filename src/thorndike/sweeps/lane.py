@@ -1,8 +1,8 @@
 """The loop of one cheap run, in the form that suits a lane of a vector."""
 
-import inspect
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from types import NoneType
+from typing import Any, NamedTuple, get_type_hints
 
 from thorndike.engine.parts import inline, part
 from thorndike.engine.registers import Layout, in_registers, layout_of
@@ -25,7 +25,7 @@ class Form(NamedTuple):
 
 
 def form_of(run: Any) -> Form:
-    chooses_first = inspect.signature(run.agent.learner.learn).return_annotation is not None
+    chooses_first = get_type_hints(run.agent.learner.learn)["return"] is not NoneType
     slots = (run.world.width, run.world.aliases) if isinstance(run.world, ModelWorld) else None
     return Form(layout_of(run, _MOST_ITEMS_IN_REGISTERS), slots, chooses_first)
 
