@@ -9,6 +9,7 @@ from numba import types
 from numba.core.cgutils import unpack_tuple
 from numba.extending import models, register_jitable, typeof_impl
 
+from thorndike.engine.constants import MARK
 from thorndike.engine.index_checks import CheckingLikeItsCaller
 from thorndike.engine.targets import INLINE, choosing, function_type, teach
 from thorndike.errors import InputError
@@ -37,17 +38,20 @@ def part[T](cls: type[T]) -> type[T]:
 
 def inline[F: Callable[..., Any]](function: F) -> F:
     """Make a plain function callable from the methods of parts."""
-    if not inspect.isfunction(function):
-        raise InputError(f"{function!r} cannot be compiled. Give a plain function, made by def.")
+    if not inspect.isfunction(function) or function.__code__.co_kwonlyargcount:
+        raise InputError(
+            f"{function!r} cannot be compiled. Give a plain function, made by def, with no "
+            "keyword-only parameters."
+        )
 
     def lesson(module: Any, options: dict[str, Any]) -> None:
         module.overload(function, jit_options=_checked(function, options), strict=False)(
-            choosing(function)
+            choosing(function, None if is_ours(function) else function)
         )
 
     teach(lesson)
     if not is_ours(function):
-        vars(function)["_reminder"] = _Reminder(function)
+        vars(function)[MARK] = _Reminder(function)
     return function
 
 
@@ -63,7 +67,7 @@ class _Reminder:
 
 def _inlined_again(function: Any, defaults: Any) -> Any:
     function.__defaults__ = defaults  # Unpickling would fill them in too late.
-    return inline(function)._reminder
+    return vars(inline(function))[MARK]
 
 
 def called[F: Callable[..., Any]](function: F) -> F:
@@ -111,7 +115,7 @@ def _numba_class(cls: type) -> type:
         for name, method in methods_of(cls):
             module.overload_method(
                 numba_class, name, strict=False, jit_options=_checked(cls, options)
-            )(choosing(method))
+            )(choosing(method, None if is_ours(cls) else (cls, name)))
 
     teach(lesson)
     return numba_class

@@ -1,13 +1,14 @@
 """What the engine teaches Numba, kept so that a GPU's compiler can be taught the same."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from types import FunctionType
 from typing import Any
 
 from numba import extending
 from numba.core.registry import cpu_target
 
+from thorndike.engine.constants import note_compiled
 from thorndike.engine.link_only import LinkOnlyCompiler
 
 INLINE = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
@@ -49,10 +50,17 @@ def primitive(
     teach(lesson)
 
 
-def choosing(body: Callable[..., Any]) -> Callable[..., Any]:
-    """An overload that answers `body` for all types."""
+def choosing(body: Callable[..., Any], watched: Hashable = None) -> Callable[..., Any]:
+    """An overload that answers `body` for all types. Its constants are noted under `watched`."""
     bare = unannotated(body)
-    return functools.wraps(bare)(lambda *_, **__: bare)
+
+    @functools.wraps(bare)
+    def choose(*_: Any, **__: Any) -> FunctionType:
+        if watched:
+            note_compiled(watched, bare)
+        return bare
+
+    return choose
 
 
 def unannotated(function: Any) -> FunctionType:

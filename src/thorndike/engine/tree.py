@@ -9,8 +9,9 @@ import numpy as np
 from numba import types
 from numba.core.cgutils import false_bit, gep_inbounds, pointer_add, unpack_tuple
 
+from thorndike.engine.constants import require_unchanged
 from thorndike.engine.index_checks import distrusted, is_distrusted
-from thorndike.engine.parts import Part, PartType, part
+from thorndike.engine.parts import Part, PartType, is_ours, methods_of, part
 from thorndike.engine.targets import primitive
 from thorndike.errors import InputError
 
@@ -99,6 +100,13 @@ def _float_fields(cls: type) -> list[str]:
     declared = next(c for c in cls.__mro__ if "_fields" in vars(c))
     hints = get_annotations(declared, format=Format.FORWARDREF)
     return [n for n, h in hints.items() if getattr(h, "__forward_arg__", h) in (float, "float")]
+
+
+def require_current(root: Any) -> None:
+    """Refuse a user's part whose compiled code would not do what its source now says."""
+    for cls in {type(piece) for _, piece in walk(root) if isinstance(piece, Part)}:
+        for name, method in () if is_ours(cls) else methods_of(cls):
+            require_unchanged((cls, name), method)
 
 
 def serviced[T](root: T) -> T:

@@ -13,7 +13,7 @@ from thorndike.engine.hints import seldom
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random, seeded
 from thorndike.engine.spaces import Spaces
-from thorndike.engine.tree import borrow
+from thorndike.engine.tree import borrow, require_current
 
 RUNNING, LOG_FULL, WAITING = range(3)
 BAD_START, BAD_ACTION, BAD_NEXT_STATE, BAD_REWARD, BAD_DURATION = range(3, 8)
@@ -139,6 +139,7 @@ def new_interaction(
     world: Any, spaces: Spaces, agent: Agent, log: Log, time_limit: int | None, seed: int
 ) -> Interaction:
     actor, position = new_actor(agent, spaces, seed), np.zeros(1, POSITION)
+    require_current((world, actor))
     limit = time_limit or np.iinfo(np.int64).max
     return Interaction(
         world, seeded(seed, "world"), actor, log, spaces.slots(2), spaces.legal, limit, position

@@ -104,8 +104,8 @@ def _pickled(cells: list[Cell]) -> bytes:
     except (NameError, TypeError, PicklingError) as error:  # The first, from an annotation.
         raise InputError(
             f"{type(cells[0].agent).__name__} on {cells[0].problem.name} cannot be sent to other "
-            f"processes: {error}. Mend that, or define your own classes in a module that the "
-            "workers can import."
+            f"processes: {error}. Quote annotations that name what is not yet defined, or put your "
+            "own classes in a module that the workers can import."
         ) from error
 
 

@@ -54,10 +54,12 @@ def select(table: Table, item: Any) -> tuple[str, np.ndarray]:
     if quantity is None:
         if own:
             return own, every
-        raise InputError(
-            f"{table.source} has no column 'quantity'. Rename the column of units sold, or choose "
-            f"it with item=NAME from: {_listed(others)}."
+        remedy = (
+            f"Rename the column of units sold, or choose it with item=NAME from: {_listed(others)}."
+            if others
+            else "Add one, with the units sold."
         )
+        raise InputError(f"{table.source} has no column 'quantity'. {remedy}")
     named = [name for name in others if _ITEM.fullmatch(key_of(name))]
     unknown = [
         name
