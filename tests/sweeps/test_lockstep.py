@@ -10,7 +10,7 @@ import thorndike as td
 from thorndike.api.comparing import sweep_of
 from thorndike.engine.memory import frozen
 from thorndike.sweeps import batches, lockstep
-from thorndike.sweeps.branchless import packing
+from thorndike.sweeps.branchless import counting
 from thorndike.sweeps.lockstep import NARROW, WIDE
 from thorndike.sweeps.stacked import new_stack
 
@@ -35,7 +35,7 @@ def cell_of(problem, agent, **options):
     return sweep_of(problem, agent, **options).entries[0][1][0].cell
 
 
-def ragged_model():
+def ragged_model(start=(0.7, 0.2, 0.1)):
     """With 7 actions, a few of which have many unequal outcomes."""
     draw = np.random.default_rng(0)
 
@@ -44,7 +44,7 @@ def ragged_model():
         return [(p, int(draw.integers(30)), draw.normal(), draw.random() < 0.1) for p in chances]
 
     table = {s: {a: outcomes(1 if (s + a) % 9 else 12) for a in range(7)} for s in range(30)}
-    return td.Model.from_table(table, start={0: 0.7, 1: 0.2, 2: 0.1})
+    return td.Model.from_table(table, start=dict(enumerate(start)))
 
 
 @pytest.mark.parametrize(
@@ -55,12 +55,13 @@ def ragged_model():
         ("lake", td.ExpectedSarsa(alpha=td.Decay(0.5, 0.999), initial="random")),
         ("cliff", td.QLearning(exploration=td.EpsilonGreedy(0.2, non_greedy=True))),
         (ragged_model(), td.QLearning()),
+        (ragged_model(start=(0, 1)), td.Sarsa()),
     ],
 )
 @pytest.mark.parametrize("vectors", [WIDE, NARROW], ids=["wide", "narrow"])
 def test_each_lane_learns_the_table_that_train_does(problem, agent, vectors):
     cell = cell_of(problem, agent)
-    stack = new_stack(cell, [(cell, range(32))], packing)
+    stack = new_stack(cell, [(cell, range(32))], counting)
     core = lockstep.Lockstep(stack, lockstep.code_for(cell, vectors.lanes_for(32)))
     assert list(core.reaching([(steps, 2**60) for steps in (1, 2, 200, 5000)])) == [0, 1, 2, 3]
     for seed, cells in enumerate(stack.across(stack.first.values.cells)):
@@ -92,7 +93,7 @@ def test_a_model_may_lie_at_any_address():
 
     def learned(slots):
         def adjust(run):
-            return packing(run._replace(world=run.world._replace(slots=slots)))
+            return counting(run._replace(world=run.world._replace(slots=slots)))
 
         stack = new_stack(cell, [(cell, range(16))], adjust)
         next(lockstep.Lockstep(stack, lockstep.code_for(cell, SIXTEEN)).reaching([(3000, 2**60)]))
@@ -101,9 +102,7 @@ def test_a_model_may_lie_at_any_address():
     assert learned(moved) == learned(slots)
 
 
-@pytest.mark.parametrize(
-    ("field", "slot", "value"), [("reward", 0, np.nan), ("next_state", -1, 99)]
-)
+@pytest.mark.parametrize(("field", "slot", "value"), [("reward", 0, np.nan), ("arrival", -1, 99)])
 def test_a_fault_in_a_lane_is_raised_by_the_run_alone(launches, field, slot, value):
     problem = td.problem(LAKE)
     slots = problem.fresh()[0].slots
@@ -150,9 +149,9 @@ def test_the_code_is_kept_on_disk(monkeypatch):
 
 
 def test_lanes_are_as_few_as_take_no_more_passes():
-    runs = [9, 16, 17, 32, 33, 48, 49, 65, 1000]
-    assert [WIDE.lanes_for(n).total for n in runs] == [16, 16, 24, 32, 24, 24, 32, 24, 32]
-    assert [NARROW.lanes_for(n).total for n in runs] == [12, 16, 12, 16, 12, 16, 16, 16, 16]
+    runs = [6, 9, 16, 17, 32, 33, 48, 49, 65, 1000]
+    assert [WIDE.lanes_for(n).total for n in runs] == [16, 16, 16, 24, 32, 24, 24, 32, 24, 32]
+    assert [NARROW.lanes_for(n).total for n in runs] == [8, 12, 16, 12, 16, 12, 16, 16, 16, 16]
 
 
 @pytest.mark.parametrize(

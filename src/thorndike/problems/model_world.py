@@ -13,10 +13,10 @@ from thorndike.engine.random import Random, split
 from thorndike.engine.spaces import every_action
 from thorndike.mdp.model import Model
 
-_SLOT = np.dtype(
-    [("reward", "f8"), ("next_state", "i4"), ("terminated", "?"), ("keep", "u8"), ("alias", "i4")],
-    align=True,
-)
+_SLOT = np.dtype([("reward", "f8"), ("arrival", "i8"), ("keep", "u8"), ("alias", "i4")], align=True)
+"""An arrival is the next state, with the sign bit set if it ends the episode."""
+_SIGN = -(2**63)
+_LOW_HALF = 2**32 - 1  # Vectors multiply faster where a factor is seen to fit in this.
 _MOST_PADDING = 3
 _FULL = 1.0 - 1e-15
 
@@ -29,25 +29,26 @@ class ModelWorld(NamedTuple):
     first: np.ndarray
     width: int  # Of every pair's run, which saves a look-up; 0 where widths differ too much.
     aliases: bool  # False if each run's slots are equally likely.
+    starts: int
     actions: Actions
 
     def reset(self, random: Random) -> int:
-        first = self.first[len(self.first) - 1]
-        return int(self._draw(first, len(self.slots) - first, random)["next_state"])
+        slot = self._draw(len(self.slots) - self.starts, self.starts, random)
+        return int(slot["arrival"] & _LOW_HALF)
 
     def step(self, state: int, action: int, random: Random) -> tuple[int, float, bool]:
         pair = state * self.actions.size() + action
         if self.width > 1:
-            slot = self._draw(pair * self.width, self.width, random)
+            slot = self._draw((pair & _LOW_HALF) * self.width, self.width, random)
         elif self.width:
             slot = self.slots[uint64(pair)]
         else:
             first = self.first[uint64(pair)]
             slot = self._draw(first, self.first[uint64(pair + 1)] - first, random)
-        return int(np.int64(slot["next_state"])), slot["reward"], slot["terminated"]
+        return int(slot["arrival"] & _LOW_HALF), slot["reward"], slot["arrival"] < 0
 
     def _draw(self, first: int, width: int, random: Random) -> np.void:
-        offset, bits = split(random.bits(), width & 0xFFFFFFFF)  # Halves a vector's work.
+        offset, bits = split(random.bits(), width & _LOW_HALF)
         slot: np.void = self.slots[uint64(first + offset)]
         if self.aliases and bits >= slot["keep"]:
             slot = self.slots[uint64(first + slot["alias"])]
@@ -71,8 +72,8 @@ def model_world(model: Model) -> ModelWorld:
     keep = slots["keep"].view(np.float64)  # A chance, until the slots are paired off.
     keep[places] = model.probability
     slots["reward"][places] = model.outcome_rewards()
-    slots["next_state"][places], slots["terminated"][places] = model.next_state, model.terminated
-    keep[first[-1] :], slots["next_state"][first[-1] :] = model.start[starts], starts
+    slots["arrival"][places] = model.next_state | _SIGN * model.terminated
+    keep[first[-1] :], slots["arrival"][first[-1] :] = model.start[starts], starts
     if width > 1:  # A certain outcome fills its run, which then needs no alias.
         runs, certain = slots[: first[-1]].reshape(-1, width), pairs[counts == 1]
         keep[first[certain]] /= width
@@ -81,7 +82,8 @@ def model_world(model: Model) -> ModelWorld:
     _pair_off(keep, slots["alias"], np.append(first, len(slots)), work)
     aliases = bool(keep.min() < _FULL)
     slots["keep"] = np.ceil(np.clip(keep, 0, 1 - 2.0**-53) * 2.0**53) * 2.0**11  # Of 2**64 draws.
-    return ModelWorld(frozen(slots), frozen(first), width, aliases, every_action(num_actions))
+    actions = every_action(num_actions)
+    return ModelWorld(frozen(slots), frozen(first), width, aliases, len(starts), actions)
 
 
 @kernel

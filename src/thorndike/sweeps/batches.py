@@ -13,10 +13,10 @@ from thorndike.engine.tree import arrays_of
 from thorndike.engine.widening.arithmetic import Lanes
 from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
-from thorndike.sweeps.branchless import branchless, packing
+from thorndike.sweeps.branchless import branchless, counting
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES, advance_lanes
-from thorndike.sweeps.lockstep import FEWEST_RUNS, Lockstep, code_for, suits_lanes, vectors_here
+from thorndike.sweeps.lockstep import Lockstep, code_for, suits_lanes, vectors_here
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import Lineup, can_stack, is_cheap, new_stack, seeds_of, why_not_read
@@ -70,7 +70,8 @@ class Runner:
 
     def _lanes(self, runs: int) -> Lanes | None:
         """None unless vectors are worth it, and there is code for them."""
-        lanes = self._vectors.lanes_for(runs) if self._vectors and runs >= FEWEST_RUNS else None
+        vectors = self._vectors
+        lanes = vectors.lanes_for(runs) if vectors and runs >= vectors.fewest_runs else None
         return lanes if lanes and self._code_for(lanes) else None
 
     def _core(self, runs: Lineup, count: int) -> Core:
@@ -81,7 +82,7 @@ class Runner:
             return [*runs, (runs[-1][0], [runs[-1][1][-1]] * (-count % lanes))]
 
         if (lanes := self._lanes(count)) and (code := self._code_for(lanes)):
-            return Lockstep(new_stack(first, filling(lanes.total), packing), code)
+            return Lockstep(new_stack(first, filling(lanes.total), counting), code)
         if self._is_cheap and count > 1:
             return Core(new_stack(first, filling(LANES), branchless), advance_lanes)
         return Core(new_stack(first, runs))

@@ -101,26 +101,27 @@ class BranchlessChooser(NamedTuple):
 
 
 @part
-class PackingChooser(NamedTuple):
-    """The same for vectors, where a look-up is slow: it lists the candidates as octal digits."""
+class CountingChooser(NamedTuple):
+    """The same for vectors, where a look-up is slow: it counts the candidates."""
 
     epsilon: Rate
 
     def choose(self, choices: Choices, random: Random) -> int:
         explores, bits = random.chance(self.epsilon.at(choices.state, 0))
-        digits, count = 0, 0
-        for action in range(choices.size() - 1, -1, -1):
-            if choices.is_best(action):
-                digits, count = digits << 3 | action, count + 1
-        if explores:
-            digits, count = 0o76543210, choices.size()
-        return digits >> 3 * split(bits, count)[0] & 7
+        least, count = -np.inf if explores else choices.best, 0
+        for action in range(choices.size()):
+            count += choices.value(action) >= least
+        skip, chosen = split(bits, count)[0], choices.size() - 1
+        for action in range(choices.size() - 1):
+            skip -= choices.value(action) >= least
+            chosen -= skip < 0
+        return chosen
 
 
-def packing(interaction: Interaction) -> Interaction:
+def counting(interaction: Interaction) -> Interaction:
     """The same run, which must have `FewActions`, with that chooser where it can stand in."""
     return rebuilt(
-        interaction, lambda _, p: PackingChooser(p.epsilon) if type(p) is EpsilonChooser else p
+        interaction, lambda _, p: CountingChooser(p.epsilon) if type(p) is EpsilonChooser else p
     )
 
 

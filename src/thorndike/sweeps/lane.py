@@ -13,28 +13,33 @@ from thorndike.sweeps.kernels import member_at
 
 _MOST_ITEMS_IN_REGISTERS = 2  # Longer arrays are indexed by states or actions.
 
+Slots = tuple[int, bool, bool]
+"""A model's `width` and `aliases`, and whether it has just one start."""
+
 
 class Form(NamedTuple):
     """What is fixed when compiling, besides types. Vectors would take both sides of each test."""
 
     layout: Layout
-    slots: tuple[int, bool] | None
-    """A model's `width` and `aliases`."""
+    slots: Slots | None
     chooses_first: bool
     """Whether the learner picks its next action before it learns."""
 
 
 def form_of(run: Any) -> Form:
     chooses_first = get_type_hints(run.agent.learner.learn)["return"] is not NoneType
-    slots = (run.world.width, run.world.aliases) if isinstance(run.world, ModelWorld) else None
+    world = run.world
+    slots = (world.width, world.aliases, world.starts == 1) if type(world) is ModelWorld else None
     return Form(layout_of(run, _MOST_ITEMS_IN_REGISTERS), slots, chooses_first)
 
 
 @inline
-def _with_slots(run: Any, slots: tuple[int, bool] | None) -> Any:
+def _with_slots(run: Any, slots: Slots | None) -> Any:
     if slots is None:
         return run
-    world: Any = ModelWorld(run.world.slots, run.world.first, *slots, run.world.actions)
+    model, (width, aliases, has_one_start) = run.world, slots
+    starts = 1 if has_one_start else model.starts
+    world: Any = ModelWorld(model.slots, model.first, width, aliases, starts, model.actions)
     return Interaction(
         world, run.random, run.agent, run.log, run.states, run.actions, run.time_limit, run.position
     )
@@ -44,7 +49,7 @@ def _with_slots(run: Any, slots: tuple[int, bool] | None) -> Any:
 class Lane(NamedTuple):
     run: Interaction
 
-    def advance(self, steps: int, slots: tuple[int, bool] | None, chooses_first: bool) -> None:
+    def advance(self, steps: int, slots: Slots | None, chooses_first: bool) -> None:
         """Take at least one step. New episodes and old choose in one place, as lanes pass both."""
         run = _with_slots(choosing_later(self.run), slots)
         (state, action, age, total, status), left = run.resume(), steps

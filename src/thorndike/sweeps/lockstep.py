@@ -18,14 +18,12 @@ from thorndike.engine.tree import part_classes, walk
 from thorndike.engine.widening.arithmetic import Lanes
 from thorndike.engine.widening.entry import Widened, loaded, processor, widened
 from thorndike.engine.widening.listing import CannotWiden, Listing, listing_of
-from thorndike.sweeps.branchless import packing
+from thorndike.sweeps.branchless import counting
 from thorndike.sweeps.cell import Cell
 from thorndike.sweeps.kernels import RAISED
 from thorndike.sweeps.lane import Form, form_of, lane_function
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.stacked import member_of
-
-FEWEST_RUNS = 9
 
 
 class Vectors(NamedTuple):
@@ -34,6 +32,7 @@ class Vectors(NamedTuple):
     width: int
     fewest_lanes: int
     most_lanes: int
+    fewest_runs: int  # Fewer are faster interleaved.
 
     def lanes_for(self, runs: int) -> Lanes:
         """As few as take no more passes."""
@@ -42,7 +41,7 @@ class Vectors(NamedTuple):
         return Lanes(max(self.fewest_lanes, total), self.width)
 
 
-WIDE, NARROW = Vectors(8, 16, 32), Vectors(4, 12, 16)
+WIDE, NARROW = Vectors(8, 16, 32, 9), Vectors(4, 8, 16, 6)
 _TIMED = {"znver5": ("+avx512f", WIDE), "znver3": ("+avx2", NARROW)}
 
 
@@ -63,7 +62,7 @@ def suits_lanes(cell: Cell) -> bool:
 
 def code_for(cell: Cell, lanes: Lanes) -> Widened | None:
     """None if the run does something that lanes cannot do together."""
-    member = member_of(packing(cell.example[0]), cell)
+    member = member_of(counting(cell.example[0]), cell)
     with global_compiler_lock:  # Threads that ask at once share one compilation.
         return _code(type_of(member), form_of(member.interaction), lanes)
 
@@ -87,7 +86,7 @@ def _listing(kind: Any, form: Form) -> Listing:
 
 
 class Lockstep(Core):
-    """Its stack was made with `packing`, and fills all lanes. A fault in one run marks them all."""
+    """Its stack, made with `counting`, fills all lanes. A fault in one run marks them all."""
 
     def __init__(self, stack: Stack, code: Widened) -> None:
         super().__init__(stack)

@@ -1,17 +1,17 @@
 """Branches, as masks. All lanes pass every block, and each keeps what its own path gave it."""
 
-import functools
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 
 from thorndike.engine.widening.arithmetic import Arithmetic, varies
 from thorndike.engine.widening.lines import Lines
-from thorndike.engine.widening.listing import BIT, CannotWiden, Line
+from thorndike.engine.widening.listing import BIT, Block, CannotWiden
 from thorndike.engine.widening.paths import Paths
 
 _ALL, _NONE = BIT(1), BIT(0)
-_FEW_LINES = 8  # So few are done sooner than it is found that no lane needs them.
+_FEW_LINES = 6  # So few are done sooner than it is found that no lane needs them.
 
 
 class Flow:
@@ -20,39 +20,28 @@ class Flow:
         self._lines = Lines(arithmetic, [e for block in paths.blocks.values() for e in block.lines])
         self._lines.values |= arguments
         self._masks: dict[str, Any] = {}
-        self._arrivals: dict[str, dict[str, Any]] = {name: {} for name in paths.blocks}
+        """By block, the lanes that are known so far to come that way."""
         self._loop_starts: dict[str, ir.Block] = {}
 
     def emit(self) -> None:
         for name, block in self._paths.blocks.items():
-            mask = self._masks[name] = self._enter(name)
+            mask = self._masks.get(self._paths.same_lanes.get(name, name), _ALL)
+            self._masks[name] = mask
             if name in self._paths.latches:
                 self._open_loop(name)
-            touches_memory = any(line.operation in ("load", "store") for line in block.lines)
-            if mask is not _ALL and (touches_memory or len(block.lines) > _FEW_LINES):
-                mask = self._emit_if_needed(block.lines, mask)
+            if mask is not _ALL and self._is_worth_skipping(block):
+                self._emit_if_needed(name, mask)
             else:
-                self._lines.emit(block.lines, mask)
-            self._leave(name, mask)
+                self._emit_block(name, mask)
 
-    def _enter(self, name: str) -> Any:
-        """Returns the mask of the lanes that come this way."""
-        select, arrivals = self._arithmetic.select, self._arrivals[name]
-        for phi, _, incoming in self._paths.blocks[name].phis:
-            first, *others = arrivals
-            merged = self._lines.value(incoming[first])
-            for source in others:
-                if incoming[source] != incoming[first]:
-                    merged = select(arrivals[source], self._lines.value(incoming[source]), merged)
-            self._lines.values[phi] = merged
-        if name in self._paths.same_lanes:
-            return self._masks[self._paths.same_lanes[name]]
-        if not arrivals:
-            return _ALL
-        return functools.reduce(lambda one, other: select(one, _ALL, other), arrivals.values())
+    def _is_worth_skipping(self, block: Block) -> bool:
+        merges = sum(len(self._paths.blocks[target].phis) for target in block.next)
+        touches_memory = any(line.operation in ("load", "store") for line in block.lines)
+        return touches_memory or len(block.lines) + merges > _FEW_LINES
 
-    def _leave(self, name: str, mask: Any) -> None:
+    def _emit_block(self, name: str, mask: Any) -> None:
         block, ways = self._paths.blocks[name], [mask]
+        self._lines.emit(block.lines, mask)
         if block.condition is not None:
             holds = self._lines.value(block.condition)
             fails = self._arithmetic.apply("xor", BIT, [holds, _ALL])
@@ -61,26 +50,38 @@ class Flow:
             if self._paths.latches.get(target) == name:
                 self._close_loop(target, name, way)
             else:
-                self._arrivals[target][name] = way
+                self._arrive(target, name, way)
 
-    def _emit_if_needed(self, lines: list[Line], mask: Any) -> Any:
-        """Returns `mask` in a form that does not wait for it where the lines are passed over."""
-        builder, values = self._builder, self._lines.values
+    def _arrive(self, name: str, source: str, way: Any) -> None:
+        """The lanes in `way` join those that came before, and bring their values."""
+        select, values, masks = self._arithmetic.select, self._lines.values, self._masks
+        for phi, _, incoming in self._paths.blocks[name].phis:
+            value = self._lines.value(incoming[source])
+            earlier = values.get(phi, value)
+            values[phi] = value if earlier is value else select(way, value, earlier)
+        masks[name] = select(masks[name], _ALL, way) if name in masks else way
+
+    def _emit_if_needed(self, name: str, mask: Any) -> None:
+        """Where the block is passed over, what follows waits neither for `mask` nor for merges."""
+        builder, values, masks = self._builder, self._lines.values, self._masks
+        old_values, old_masks = dict(values), dict(masks)
         is_needed, outside = self._arithmetic.anywhere(mask), builder.block
         with builder.if_then(is_needed):
-            self._lines.emit(lines, mask if varies(mask) else _ALL)
+            self._emit_block(name, mask if varies(mask) else _ALL)
             inside = builder.block
 
-        def joined(otherwise: Any, value: Any) -> Any:
-            phi = self._phi(value, inside)
-            phi.add_incoming(value.type(otherwise), outside)
+        def joined(blank: Any, new: Any, old: Any = None) -> Any:
+            phi = self._phi(new, inside)
+            phi.add_incoming(old or new.type(blank), outside)
             return phi
 
-        for name in (line.name for line in lines if line.name):
-            values[name] = self._arithmetic.each(
-                functools.partial(joined, ir.Undefined), values[name]
-            )
-        return self._arithmetic.each(functools.partial(joined, None), mask)
+        for now, before, blank in (values, old_values, ir.Undefined), (masks, old_masks, None):
+            for key, new in now.items():
+                if new is not before.get(key):
+                    old = [before[key]] if key in before else []
+                    with builder.goto_block(outside):
+                        old = list(map(self._arithmetic.spread, old)) if varies(new) else old
+                    now[key] = self._arithmetic.each(partial(joined, blank), new, *old)
 
     def _open_loop(self, name: str) -> None:
         """Only a counter is known to stay the same in all lanes."""

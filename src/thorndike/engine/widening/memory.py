@@ -10,7 +10,6 @@ from typing import Any
 from llvmlite import ir
 from numba.core.cgutils import alloca_once
 
-from thorndike.engine.memory import LINE
 from thorndike.engine.widening.arithmetic import Arithmetic, varies
 from thorndike.engine.widening.listing import WORD, CannotWiden, bytes_of
 
@@ -48,7 +47,6 @@ class Memory:
         builder = self._builder
         if varies(mask):
             spare = alloca_once(builder, WORD, (max(offsets) - min(offsets)) // 8 + 2)
-            spare.align = LINE  # This aligns the vectors that are put aside, too, and gains 5%.
             spare = builder.sub(builder.ptrtoint(spare, WORD), WORD(min(offsets)))
             base = self._arithmetic.select(mask, base, spare)
         return [[builder.extract_element(v, WORD(n)) for n in range(self._width)] for v in base]

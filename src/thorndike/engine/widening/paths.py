@@ -22,9 +22,9 @@ class Paths(NamedTuple):
 
 
 def paths_of(blocks: dict[str, Block]) -> Paths:
-    graph = _graph_of(blocks := _returning(blocks))
+    graph = _graph_of(blocks := _joined(_returning(blocks)))
     above, below = graph.dominators(), graph.post_dominators()
-    sources = {name: [each for each in blocks if name in blocks[each].next] for name in blocks}
+    sources = {name: _sources(blocks, name) for name in blocks}
     back = [(name, each) for name in blocks for each in sources[name] if name in above[each]]
     if len(latches := dict(back)) < len(back):
         raise CannotWiden("a loop with two ways back")
@@ -33,11 +33,6 @@ def paths_of(blocks: dict[str, Block]) -> Paths:
         blocks = {name: blocks[name] for name in TopologicalSorter(forward).static_order()}
     except CycleError:
         raise CannotWiden("a loop with two ways in") from None
-    for name, block in reversed(blocks.items()):  # Longer blocks have more loads to make together.
-        match block.next:
-            case [only] if sources[only] == [name] and not blocks[only].phis:
-                block.lines.extend(blocks[only].lines)
-                blocks[only].lines.clear()
     same_lanes = {n: e for n, e in graph.immediate_dominators().items() if n != e and n in below[e]}
     return Paths(blocks, same_lanes, latches)
 
@@ -52,9 +47,36 @@ def _returning(blocks: dict[str, Block]) -> dict[str, Block]:
 def _checking(block: Block, returning: set[str]) -> Block:
     onward = [target for target in block.next if target in returning]
     if block.condition is None or onward == block.next:
-        return block._replace(lines=list(block.lines))
+        return block
     check = Line("", REQUIRE, ir.VoidType(), [block.condition, BIT(int(onward == block.next[:1]))])
     return block._replace(lines=[*block.lines, check], condition=None, next=onward)
+
+
+def _joined(blocks: dict[str, Block]) -> dict[str, Block]:
+    """Longer blocks have more loads to make together, and more to pass over."""
+    blocks = dict(blocks)
+    for name in list(blocks):
+        while name in blocks and (only := _sequel(blocks, name)):
+            first, second = blocks[name], blocks.pop(only)
+            blocks[name] = second._replace(phis=first.phis, lines=first.lines + second.lines)
+            for target in second.next:
+                phis = [
+                    phi._replace(incoming=phi.incoming | {name: phi.incoming[only]})
+                    for phi in blocks[target].phis
+                ]
+                blocks[target] = blocks[target]._replace(phis=phis)
+    return blocks
+
+
+def _sequel(blocks: dict[str, Block], name: str) -> str | None:
+    match blocks[name].next:
+        case [only] if _sources(blocks, only) == [name] and not blocks[only].phis:
+            return only
+    return None
+
+
+def _sources(blocks: dict[str, Block], name: str) -> list[str]:
+    return [each for each in blocks if name in blocks[each].next]
 
 
 def _graph_of(blocks: dict[str, Block]) -> CFGraph:
