@@ -1,9 +1,15 @@
 """Compiling fixes a global's value, so a later change is refused."""
 
+from types import ModuleType
+from typing import NamedTuple
+
+import numba
 import numpy as np
 import pytest
+from support.games import CompiledSticks
 
 import thorndike as td
+from thorndike.sweeps.own_code import ingredients
 
 HELPER = """
 @td.inline
@@ -34,3 +40,71 @@ def test_a_changed_global_is_refused_until_its_users_are_defined_again():
     assert paid_after(WORLD) == 7
     with pytest.raises(td.InputError, match="PRIZE has changed since pay was compiled"):
         paid_after("PRIZE = 8.0" + WORLD)
+
+
+PURSE = """
+@td.part
+class Purse(NamedTuple):
+    coins: int
+    def worth(self): return self.coins * PRIZE
+PURSE = Purse(1)
+@numba.njit
+def wage(): return 1.0
+"""
+
+
+def notebook_paying(amount):
+    config = ModuleType("config")
+    config.prices = ModuleType("prices")
+    config.RATE = config.prices.RATE = config.num_states = 1.0
+    notebook = {"__name__": "notebook", "td": td, "numba": numba, "NamedTuple": NamedTuple}
+    notebook |= {"config": config, "PRIZE": 1.0}
+    exec(PURSE + WORLD.replace("pay()", amount), notebook)
+    return notebook
+
+
+@pytest.mark.parametrize(
+    ("amount", "change", "message"),
+    [
+        ("config.RATE", "config.RATE = 2.0", "config.RATE has changed since Till.step"),
+        ("config.prices.RATE", "config.prices.RATE = 2.0", "config.prices.RATE has changed"),
+        ("Purse(1).worth()", "PRIZE = 2.0", "PRIZE has changed since Purse.worth"),
+        ("Purse(1).worth()", PURSE.replace("PRIZE", "2.0"), "Purse has changed"),
+        ("PURSE.worth()", "PRIZE = 2.0", "PRIZE has changed since Purse.worth"),
+        ("wage()", PURSE.replace("1.0", "2.0"), "wage has changed"),
+    ],
+    ids=["module", "submodule", "in a class", "class", "in an instance", "njit"],
+)
+def test_whatever_compiling_fixed_is_watched(amount, change, message):
+    notebook = notebook_paying(amount)
+    problem = td.problem(notebook["Till"]())
+    exec("config.num_states = 2", notebook)  # Till reads a field of that name, and not this.
+    assert td.env(problem).reset(seed=0)[0] == 0
+    exec(change, notebook)
+    for use in td.env, lambda problem: td.train(problem, td.QLearning(), steps=1):
+        with pytest.raises(td.InputError, match=message):
+            use(problem)
+
+
+def test_a_game_is_watched():
+    most = 3
+
+    @td.part
+    class Sticks(CompiledSticks.__mro__[2]):
+        def count_moves(self, position):
+            return min(position[0], most)
+
+    player = td.train_game(Sticks(), episodes=10)
+    most = 2
+    with pytest.raises(td.InputError, match=r"most has changed since .*Sticks\.count_moves"):
+        player.against("random", "first")
+
+
+def test_a_digest_follows_the_globals_that_are_read_and_no_others():
+    notebook = notebook_paying("PRIZE")
+
+    def pieces_after(cell):
+        exec(cell, notebook)
+        return list(ingredients([notebook["Till"].reset, notebook["Till"].step]))
+
+    assert pieces_after("") == pieces_after("num_states = 5") != pieces_after("PRIZE = 2.0")

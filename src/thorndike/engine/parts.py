@@ -115,7 +115,7 @@ def _numba_class(cls: type) -> type:
         for name, method in methods_of(cls):
             module.overload_method(
                 numba_class, name, strict=False, jit_options=_checked(cls, options)
-            )(choosing(method, None if is_ours(cls) else (cls, name)))
+            )(choosing(method, None if is_ours(cls) else cls, name))
 
     teach(lesson)
     return numba_class

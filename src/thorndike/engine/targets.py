@@ -1,7 +1,7 @@
 """What the engine teaches Numba, kept so that a GPU's compiler can be taught the same."""
 
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
@@ -50,14 +50,14 @@ def primitive(
     teach(lesson)
 
 
-def choosing(body: Callable[..., Any], watched: Hashable = None) -> Callable[..., Any]:
-    """An overload that answers `body` for all types. Its constants are noted under `watched`."""
+def choosing(body: Callable[..., Any], owner: Any = None, method: str = "") -> Callable[..., Any]:
+    """An overload that answers `body` for all types. Its constants are noted for any `owner`."""
     bare = unannotated(body)
 
     @functools.wraps(bare)
     def choose(*_: Any, **__: Any) -> FunctionType:
-        if watched:
-            note_compiled(watched, bare)
+        if owner:
+            note_compiled(owner, method, bare)
         return bare
 
     return choose

@@ -11,7 +11,7 @@ from numba.core.cgutils import false_bit, gep_inbounds, pointer_add, unpack_tupl
 
 from thorndike.engine.constants import require_unchanged
 from thorndike.engine.index_checks import distrusted, is_distrusted
-from thorndike.engine.parts import Part, PartType, is_ours, methods_of, part
+from thorndike.engine.parts import Part, PartType, part
 from thorndike.engine.targets import primitive
 from thorndike.errors import InputError
 
@@ -105,8 +105,7 @@ def _float_fields(cls: type) -> list[str]:
 def require_current(root: Any) -> None:
     """Refuse a user's part whose compiled code would not do what its source now says."""
     for cls in {type(piece) for _, piece in walk(root) if isinstance(piece, Part)}:
-        for name, method in () if is_ours(cls) else methods_of(cls):
-            require_unchanged((cls, name), method)
+        require_unchanged(cls)
 
 
 def serviced[T](root: T) -> T:

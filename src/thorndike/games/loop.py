@@ -8,7 +8,7 @@ from thorndike.agents.afterstate import AfterstateRule, Position, Rules
 from thorndike.engine.compile import compiled
 from thorndike.engine.parts import inline, part
 from thorndike.engine.random import Random
-from thorndike.engine.tree import borrow
+from thorndike.engine.tree import borrow, require_current
 
 IN_TURN, SELF_PLAY = 2, 3
 """Seatings, besides 0 and 1 for the learner's seat."""
@@ -41,6 +41,7 @@ class Match(NamedTuple):
 
     def play(self, first_game: int, games: int) -> None:
         """From Python: play these games. Their numbers decide the seats."""
+        require_current(self)
         compiled(_play_games, self, 0, 0)(self, int(first_game), int(games))
 
 

@@ -11,7 +11,7 @@ from thorndike.engine.contracts import Actions, State, StateSlots, World, outcom
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
 from thorndike.engine.spaces import Box, FewActions, ManyActions
-from thorndike.engine.tree import borrow
+from thorndike.engine.tree import borrow, require_current
 from thorndike.errors import InputError
 from thorndike.problems.problem import Problem
 
@@ -118,6 +118,7 @@ class ProblemEnv(gym.Env[Any, Any]):
         self._bind()
 
     def _bind(self) -> None:
+        require_current(self._stage)
         self._reset, self._step = compiled(_reset, self._stage), compiled(_step, self._stage, 0)
 
     def _number_of(self, action: Any) -> int:

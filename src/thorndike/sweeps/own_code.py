@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from thorndike.engine.constants import outside_names
+
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _PLAIN = int, float, complex, str, bytes, np.generic, range, type(None)
 
@@ -61,17 +63,7 @@ def _definition(value: Any) -> list[Any]:
         name = getattr(value, "__qualname__", getattr(value, "__name__", ""))
         return [name, _contents(getattr(inspect.getmodule(value), "__file__", None))]
     if inspect.isfunction(value):
-        scope, names = value.__globals__, _names_in(value.__code__)
-        cells = [
-            cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)
-        ]
-        return [
-            value.__code__,
-            value.__defaults__,
-            value.__kwdefaults__,
-            *cells,
-            *(scope[n] for n in names if n in scope),
-        ]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, outside_names(value)]
     members = {
         name: member
         for name, member in getattr(value, "__dict__", {}).items()
@@ -84,11 +76,6 @@ def _definition(value: Any) -> list[Any]:
 def _contents(file: str | None) -> bytes:
     is_source = file and file.endswith(".py") and Path(file).is_file()
     return hashlib.sha256(Path(str(file)).read_bytes()).digest() if is_source else b""
-
-
-def _names_in(code: CodeType) -> list[str]:
-    nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return [*code.co_names, *(name for inner in nested for name in _names_in(inner))]
 
 
 def _is_own(definition: Any) -> bool:
