@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
+from thorndike.engine.complex_product import times
 from thorndike.engine.contracts import State
 from thorndike.engine.memory import frozen
 from thorndike.engine.parts import part
@@ -31,7 +32,7 @@ class FourierCoder(NamedTuple):
             angle = math.pi * self.cube.place(state, axis)
             turn = complex(math.cos(angle), math.sin(angle))
             for wave in range(done * self.order):
-                waves[uint64(done + wave)] = waves[wave] * turn
+                waves[uint64(done + wave)] = times(waves[wave], turn)
             done *= self.order + 1
         for wave in range(len(waves)):
             features[wave], levels[wave] = wave, self.heights[wave] * waves[wave].real

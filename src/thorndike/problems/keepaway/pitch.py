@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
+from thorndike.engine.complex_product import times
 from thorndike.engine.memory import frozen
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
@@ -82,7 +83,7 @@ class Pitch(NamedTuple):
     def dash(self, player: int, point: complex) -> None:
         """Run straight ahead, and not past `point`."""
         ahead = relative(point - self.coasted(player), self.facings[player]).real
-        self.pushes[player] = self.facings[player] * min(max(ahead, 0.0), self.physics.dash)
+        self.pushes[player] = times(self.facings[player], min(max(ahead, 0.0), self.physics.dash))
 
     def awkwardness(self, player: int) -> float:
         """The share of a kick that is lost: up to a quarter each for a ball behind and far off."""
@@ -118,7 +119,7 @@ class Pitch(NamedTuple):
         velocity += self._jolt(noise * length(velocity))
         self.places[body] += velocity
         # A body that has all but stopped does stop: arithmetic is slow on subnormal numbers.
-        self.velocities[body] = velocity * decay if squared(velocity) > 1e-18 else 0.0j
+        self.velocities[body] = times(velocity, decay) if squared(velocity) > 1e-18 else 0.0j
         self.pushes[body] = 0.0
 
     def _collide(self, first: int, second: int, apart: float) -> None:
@@ -134,7 +135,7 @@ class Pitch(NamedTuple):
         """In any direction, and of any length up to `most`."""
         bits = self.noise.bits()
         share = float(np.int64(bits >> uint64(11))) * 2.0**-53
-        return complex(_COMPASS[bits & uint64(len(_COMPASS) - 1)] * (most * share))
+        return times(_COMPASS[bits & uint64(len(_COMPASS) - 1)], most * share)
 
 
 def new_pitch(physics: Physics) -> Pitch:

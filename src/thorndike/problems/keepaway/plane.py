@@ -2,6 +2,7 @@
 
 import math
 
+from thorndike.engine.complex_product import times
 from thorndike.engine.parts import inline
 
 
@@ -20,18 +21,18 @@ def length(vector: complex) -> float:
 def unit(vector: complex) -> complex:
     """A vector without length points east."""
     size = length(vector)
-    return vector * (1.0 / size) if size > 1e-12 else 1.0 + 0.0j
+    return times(vector, 1.0 / size) if size > 1e-12 else 1.0 + 0.0j
 
 
 @inline
 def capped(vector: complex, most: float) -> complex:
-    return vector if squared(vector) <= most * most else unit(vector) * most
+    return vector if squared(vector) <= most * most else times(unit(vector), most)
 
 
 @inline
 def relative(vector: complex, heading: complex) -> complex:
     """The real part lies ahead, along `heading`, and the imaginary part to its left."""
-    return vector * heading.conjugate()
+    return times(vector, heading.conjugate())
 
 
 @inline

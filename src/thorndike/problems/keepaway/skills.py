@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from thorndike.engine.complex_product import times
 from thorndike.engine.memory import frozen
 from thorndike.engine.parts import inline, part
 from thorndike.problems.keepaway.pitch import BALL, KEEPERS, PLAYERS, TOUCHING, Pitch
@@ -34,7 +35,7 @@ def meeting(pitch: Pitch, player: int, roll: complex) -> Meeting:
     speed = run = 0.0
     for steps in range(1, _HORIZON):
         point, gap = point + roll, gap + roll - drift
-        roll, drift = roll * physics.ball_decay, drift * physics.player_decay
+        roll, drift = times(roll, physics.ball_decay), times(drift, physics.player_decay)
         speed = min(speed * physics.player_decay + physics.dash, physics.player_speed)
         run_after_turning, run = run, run + speed
         seen = relative(gap, pitch.facings[player])
