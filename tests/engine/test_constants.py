@@ -9,7 +9,6 @@ import pytest
 from support.games import CompiledSticks
 
 import thorndike as td
-from thorndike.sweeps.own_code import ingredients
 
 HELPER = """
 @td.inline
@@ -49,7 +48,7 @@ class Purse(NamedTuple):
     def worth(self): return self.coins * PRIZE
 PURSE = Purse(1)
 @numba.njit
-def wage(): return 1.0
+def wage(): return 1.0 * PRIZE
 """
 
 
@@ -72,13 +71,17 @@ def notebook_paying(amount):
         ("Purse(1).worth()", PURSE.replace("PRIZE", "2.0"), "Purse has changed"),
         ("PURSE.worth()", "PRIZE = 2.0", "PRIZE has changed since Purse.worth"),
         ("wage()", PURSE.replace("1.0", "2.0"), "wage has changed"),
+        ("wage()", "PRIZE = 2.0", "PRIZE has changed since wage"),
+        ("(config if state else config).RATE", "config.RATE = 2.0", "config.RATE has changed"),
+        ("1.0", "Till.step = Till.reset", "Till.step has been replaced"),
     ],
-    ids=["module", "submodule", "in a class", "class", "in an instance", "njit"],
+    ids=lambda text: "cell" if "\n" in text else text,
 )
 def test_whatever_compiling_fixed_is_watched(amount, change, message):
     notebook = notebook_paying(amount)
     problem = td.problem(notebook["Till"]())
     exec("config.num_states = 2", notebook)  # Till reads a field of that name, and not this.
+    exec(PURSE, notebook)
     assert td.env(problem).reset(seed=0)[0] == 0
     exec(change, notebook)
     for use in td.env, lambda problem: td.train(problem, td.QLearning(), steps=1):
@@ -100,11 +103,21 @@ def test_a_game_is_watched():
         player.against("random", "first")
 
 
-def test_a_digest_follows_the_globals_that_are_read_and_no_others():
-    notebook = notebook_paying("PRIZE")
+def test_code_that_failed_to_compile_fixed_nothing():
+    notebook = notebook_paying("WAGE")
+    with pytest.raises(td.InputError, match="'WAGE' is not defined"):
+        td.problem(notebook["Till"]())
+    notebook["WAGE"] = 1.0
+    td.env(notebook["Till"]())
 
-    def pieces_after(cell):
-        exec(cell, notebook)
-        return list(ingredients([notebook["Till"].reset, notebook["Till"].step]))
 
-    assert pieces_after("") == pieces_after("num_states = 5") != pieces_after("PRIZE = 2.0")
+def test_a_large_array_may_change_in_place():
+    notebook = notebook_paying("WAGES[5]")
+    notebook["WAGES"] = wages = np.ones(200_000)
+    problem, wages[5] = td.problem(notebook["Till"]()), 2.0
+    env = td.env(problem)
+    env.reset()
+    assert env.step(0)[1] == 2
+    notebook["WAGES"] = np.ones(200_000)
+    with pytest.raises(td.InputError, match="WAGES has changed"):
+        td.env(problem)

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import gymnasium as gym
 import numba
@@ -262,6 +262,26 @@ def test_the_digest_sees_into_jitted_functions_and_loads_no_library():
     assert key(one) == key(same) != key(two)
 
 
+@pytest.mark.parametrize(
+    ("body", "change"),
+    [
+        ("return LOW, HIGH, PAY", "PAY = HIGH"),
+        ("return config.RATE", "config.RATE = 2"),
+        ("from settings import RATE", "config.RATE = 2"),
+    ],
+)
+def test_the_digest_follows_names_to_their_values(monkeypatch, body, change):
+    monkeypatch.setitem(sys.modules, "settings", config := ModuleType("settings"))
+    script = {"config": config}
+
+    def key_after(lines):
+        exec(lines, script)
+        return digest(*own_code.ingredients(script["pay"]))
+
+    first = key_after(f"LOW, HIGH = [1], [2]; PAY, config.RATE = LOW, 1\ndef pay(): {body}")
+    assert first == key_after("") != key_after(change)
+
+
 def test_own_code_may_use_a_package_installed_anywhere(monkeypatch):
     def key():
         return digest(*own_code.ingredients(lambda: np.sort(np.ones(2))))
@@ -269,5 +289,5 @@ def test_own_code_may_use_a_package_installed_anywhere(monkeypatch):
     usual = key()
     monkeypatch.setattr(own_code, "_INSTALLED", ())
     assert key() == usual
-    monkeypatch.setattr(own_code, "_is_own", lambda definition: definition is len)
+    monkeypatch.setattr(own_code, "is_own", lambda definition: definition is len)
     assert list(own_code.ingredients(len)) == []  # As a function of one's own C extension.

@@ -4,17 +4,26 @@ import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from support import games
 from support.own_parts import own_agent, own_world
 
 import thorndike as td
 from thorndike.sweeps import batches
 
 
-def test_own_parts_run_in_other_processes():
+@pytest.fixture(scope="module")
+def pool():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+def test_own_parts_run_in_other_processes(pool):
     sweep = {
         "problem": own_world(),
         "agents": own_agent(),
@@ -22,12 +31,37 @@ def test_own_parts_run_in_other_processes():
         "seeds": 4,
         "by": "mean_return",
     }
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        table = td.compare(**sweep, executor=pool).table
+    table = td.compare(**sweep, executor=pool).table
     assert (
         table.mean_return[3]
         == td.train(sweep["problem"], sweep["agents"], steps=500, seed=3).returns.mean()
     )
+
+
+def test_what_was_set_in_a_module_here_is_missed_there(pool, monkeypatch):
+    @td.part
+    class Purse(NamedTuple):
+        coins: np.ndarray
+
+        def worth(self):
+            return self.coins[0] * games.BAR
+
+    purse = Purse(np.ones(1))
+
+    @td.part
+    class Till(NamedTuple):
+        num_states: int = 1
+        num_actions: int = 1
+
+        def reset(self, random):
+            return 0
+
+        def step(self, state, action, random):
+            return 0, purse.worth(), True
+
+    monkeypatch.setattr(games, "BAR", 2)
+    with pytest.raises(td.InputError, match=r"games\.BAR, which .*Purse\.worth reads, has another"):
+        td.compare(Till(), td.QLearning(), steps=5, seeds=1, executor=pool)
 
 
 def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
@@ -69,7 +103,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(td.InputError, match="another version"):
-        batches.run_pickled("another digest", b"", [(0, range(1))])
+        batches.run_pickled("another digest", {}, b"", [(0, range(1))])
 
 
 def test_an_executor_and_a_scheduler_exclude_each_other():

@@ -2,15 +2,15 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, cast
 
 from numba import types
 from numba.core.cgutils import unpack_tuple
 from numba.extending import models, register_jitable, typeof_impl
 
-from thorndike.engine.constants import MARK
 from thorndike.engine.index_checks import CheckingLikeItsCaller
+from thorndike.engine.likeness import MARK, methods_of
 from thorndike.engine.targets import INLINE, choosing, function_type, teach
 from thorndike.errors import InputError
 
@@ -88,12 +88,6 @@ def _checked(definition: Any, options: dict[str, Any]) -> dict[str, Any]:
 def is_ours(definition: Any) -> bool:
     """Whether a class or function belongs to the library, and so is trusted and cached."""
     return str(definition.__module__).startswith("thorndike.")
-
-
-def methods_of(cls: type) -> Iterator[tuple[str, Callable[..., Any]]]:
-    for name, method in inspect.getmembers(cls, inspect.isfunction):
-        if not name.startswith("__") and name not in ("_asdict", "_replace"):
-            yield name, method
 
 
 class PartType(types.NamedTuple):  # type: ignore[misc]

@@ -8,7 +8,7 @@ from typing import Any
 from numba import extending
 from numba.core.registry import cpu_target
 
-from thorndike.engine.constants import note_compiled
+from thorndike.engine.constants import note_compiling
 from thorndike.engine.link_only import LinkOnlyCompiler
 
 INLINE = {"error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
@@ -57,7 +57,7 @@ def choosing(body: Callable[..., Any], owner: Any = None, method: str = "") -> C
     @functools.wraps(bare)
     def choose(*_: Any, **__: Any) -> FunctionType:
         if owner:
-            note_compiled(owner, method, bare)
+            note_compiling(owner, method, bare)
         return bare
 
     return choose

@@ -9,7 +9,6 @@ import numpy as np
 from numba import types
 from numba.core.cgutils import false_bit, gep_inbounds, pointer_add, unpack_tuple
 
-from thorndike.engine.constants import require_unchanged
 from thorndike.engine.index_checks import distrusted, is_distrusted
 from thorndike.engine.parts import Part, PartType, part
 from thorndike.engine.targets import primitive
@@ -100,12 +99,6 @@ def _float_fields(cls: type) -> list[str]:
     declared = next(c for c in cls.__mro__ if "_fields" in vars(c))
     hints = get_annotations(declared, format=Format.FORWARDREF)
     return [n for n, h in hints.items() if getattr(h, "__forward_arg__", h) in (float, "float")]
-
-
-def require_current(root: Any) -> None:
-    """Refuse a user's part whose compiled code would not do what its source now says."""
-    for cls in {type(piece) for _, piece in walk(root) if isinstance(piece, Part)}:
-        require_unchanged(cls)
 
 
 def serviced[T](root: T) -> T:

@@ -8,12 +8,13 @@ from numpy import uint64
 
 from thorndike.agents.actor import Actor, new_actor
 from thorndike.agents.agent import Agent
+from thorndike.engine.constants import require_unchanged
 from thorndike.engine.contracts import Actions, State, StateSlots, Step, World, outcome
 from thorndike.engine.hints import seldom
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random, seeded
 from thorndike.engine.spaces import Spaces
-from thorndike.engine.tree import borrow, require_current
+from thorndike.engine.tree import borrow
 
 RUNNING, LOG_FULL, WAITING = range(3)
 BAD_START, BAD_ACTION, BAD_NEXT_STATE, BAD_REWARD, BAD_DURATION = range(3, 8)
@@ -139,7 +140,7 @@ def new_interaction(
     world: Any, spaces: Spaces, agent: Agent, log: Log, time_limit: int | None, seed: int
 ) -> Interaction:
     actor, position = new_actor(agent, spaces, seed), np.zeros(1, POSITION)
-    require_current((world, actor))
+    require_unchanged((world, actor))
     limit = time_limit or np.iinfo(np.int64).max
     return Interaction(
         world, seeded(seed, "world"), actor, log, spaces.slots(2), spaces.legal, limit, position

@@ -6,9 +6,10 @@ import numpy as np
 
 from thorndike.agents.afterstate import AfterstateRule, Position, Rules
 from thorndike.engine.compile import compiled
+from thorndike.engine.constants import require_unchanged
 from thorndike.engine.parts import inline, part
 from thorndike.engine.random import Random
-from thorndike.engine.tree import borrow, require_current
+from thorndike.engine.tree import borrow
 
 IN_TURN, SELF_PLAY = 2, 3
 """Seatings, besides 0 and 1 for the learner's seat."""
@@ -41,7 +42,7 @@ class Match(NamedTuple):
 
     def play(self, first_game: int, games: int) -> None:
         """From Python: play these games. Their numbers decide the seats."""
-        require_current(self)
+        require_unchanged(self)
         compiled(_play_games, self, 0, 0)(self, int(first_game), int(games))
 
 

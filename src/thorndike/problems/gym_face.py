@@ -7,11 +7,12 @@ import numpy as np
 from gymnasium import spaces as gym_spaces
 
 from thorndike.engine.compile import compiled
+from thorndike.engine.constants import require_unchanged
 from thorndike.engine.contracts import Actions, State, StateSlots, World, outcome
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random
 from thorndike.engine.spaces import Box, FewActions, ManyActions
-from thorndike.engine.tree import borrow, require_current
+from thorndike.engine.tree import borrow
 from thorndike.errors import InputError
 from thorndike.problems.problem import Problem
 
@@ -118,7 +119,7 @@ class ProblemEnv(gym.Env[Any, Any]):
         self._bind()
 
     def _bind(self) -> None:
-        require_current(self._stage)
+        require_unchanged(self._stage)
         self._reset, self._step = compiled(_reset, self._stage), compiled(_step, self._stage, 0)
 
     def _number_of(self, action: Any) -> int:

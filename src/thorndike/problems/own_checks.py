@@ -8,7 +8,7 @@ from numba import types
 
 from thorndike.engine.compile import return_type
 from thorndike.engine.contracts import State
-from thorndike.engine.parts import methods_of
+from thorndike.engine.likeness import methods_of
 from thorndike.engine.random import Random, seeded
 from thorndike.engine.spaces import Box, Spaces
 from thorndike.errors import InputError

@@ -16,6 +16,7 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.families import family_of
 from thorndike.sweeps.gpu_refusals import require_portable
+from thorndike.sweeps.remote_constants import constants_of
 from thorndike.sweeps.stacked import can_stack, is_cheap
 from thorndike.sweeps.store import Store
 
@@ -93,7 +94,8 @@ def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -
         runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
         run: Callable[[Wanted], tuple[Batch, float]] = runner.run
         if is_remote:
-            run = functools.partial(run_pickled, source_digest(), _pickled(family.cells))
+            facts = source_digest(), constants_of(runner.example)
+            run = functools.partial(run_pickled, *facts, _pickled(family.cells))
         while wanted := family.claim(runner.batch_size(family.runs, its_workers)):
             yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
 

@@ -1,8 +1,10 @@
 """All that a user's own objects are made of, code included, the same in every process."""
 
+import dis
 import functools
 import hashlib
 import inspect
+import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -10,8 +12,6 @@ from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
-
-from thorndike.engine.constants import outside_names
 
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 _PLAIN = int, float, complex, str, bytes, np.generic, range, type(None)
@@ -24,8 +24,10 @@ def ingredients(value: Any, seen: dict[int, Any] | None = None) -> Iterator[Any]
         yield value
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         yield from (value.dtype, value.shape, np.ascontiguousarray(value).reshape(-1).view("u1"))
-    elif id(value) not in seen:
-        seen[id(value)] = value  # Held, so that its id is not used again.
+    elif id(value) in seen:
+        yield f"as number {seen[id(value)][0]}"
+    else:
+        seen[id(value)] = len(seen), value  # Held, so that its id is not used again.
         for inner in _inside(value):
             yield from ingredients(inner, seen)
 
@@ -59,11 +61,22 @@ def _state(value: Any) -> list[Any]:
 
 def _definition(value: Any) -> list[Any]:
     value = getattr(value, "__func__", value)
-    if not _is_own(value):
+    if not is_own(value):
         name = getattr(value, "__qualname__", getattr(value, "__name__", ""))
         return [name, _contents(getattr(inspect.getmodule(value), "__file__", None))]
     if inspect.isfunction(value):
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, outside_names(value)]
+        scope, names = value.__globals__, _names_in(value.__code__)
+        cells = [
+            cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)
+        ]
+        return [
+            value.__code__,
+            value.__defaults__,
+            value.__kwdefaults__,
+            *cells,
+            *(scope[n] for n in names if n in scope),
+            *filter(is_own, _imported_by(value.__code__)),
+        ]
     members = {
         name: member
         for name, member in getattr(value, "__dict__", {}).items()
@@ -78,15 +91,32 @@ def _contents(file: str | None) -> bytes:
     return hashlib.sha256(Path(str(file)).read_bytes()).digest() if is_source else b""
 
 
-def _is_own(definition: Any) -> bool:
+def _imported_by(code: CodeType) -> list[ModuleType]:
+    names = (step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME")
+    return [sys.modules[name] for name in names if name in sys.modules]
+
+
+def _names_in(code: CodeType) -> list[str]:
+    """Attributes' too, as Python has many ways to reach a global."""
+    nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*code.co_names, *(name for inner in nested for name in _names_in(inner))]
+
+
+def is_own(definition: Any) -> bool:
     module = inspect.getmodule(definition)
     if module is None:  # As in a script run by `runpy`.
         return isinstance(definition, type) or inspect.isfunction(definition)
-    place = getattr(module, "__file__", None)
+    package = module.__name__.partition(".")[0]
+    place = _place_of(module) or _place_of(sys.modules.get(package))
     is_installed = (
-        not place
+        (not place and package in sys.stdlib_module_names)
         or place.startswith(_INSTALLED)
         or not {"site-packages", "dist-packages"}.isdisjoint(Path(place).parts)
-        or module.__name__.partition(".")[0] == "thorndike"
+        or package == "thorndike"
     )
     return module.__name__ == "__main__" or not is_installed
+
+
+def _place_of(module: Any) -> str:
+    """A package without `__init__.py` has only a folder."""
+    return getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
