@@ -74,8 +74,10 @@ def test_lanes_change_no_result(launches):
     def curves(workers):
         return td.compare(LAKE, td.QLearning(), seeds=37, steps=3000, workers=workers).curves
 
-    pd.testing.assert_frame_equal(curves(workers=1), curves(workers=5))
-    assert launches == [48]
+    interleaved = curves(workers=10)
+    for workers in 1, 5:
+        pd.testing.assert_frame_equal(curves(workers), interleaved)
+    assert launches == [48, 8, 8, 8, 8]
 
 
 def test_costs_are_reported_as_by_train(launches):
@@ -150,7 +152,7 @@ def test_the_code_is_kept_on_disk(monkeypatch):
 
 def test_lanes_are_as_few_as_take_no_more_passes():
     runs = [6, 9, 16, 17, 32, 33, 48, 49, 65, 1000]
-    assert [WIDE.lanes_for(n).total for n in runs] == [16, 16, 16, 24, 32, 24, 24, 32, 24, 32]
+    assert [WIDE.lanes_for(n).total for n in runs] == [8, 16, 16, 24, 32, 24, 24, 32, 24, 32]
     assert [NARROW.lanes_for(n).total for n in runs] == [8, 12, 16, 12, 16, 12, 16, 16, 16, 16]
 
 

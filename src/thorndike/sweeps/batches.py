@@ -16,7 +16,7 @@ from thorndike.experiments.interaction import LOG_FULL
 from thorndike.sweeps.branchless import branchless, counting
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES, advance_lanes
-from thorndike.sweeps.lockstep import Lockstep, code_for, suits_lanes, vectors_here
+from thorndike.sweeps.lockstep import FEWEST_RUNS, Lockstep, code_for, suits_lanes, vectors_here
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.remote_constants import Constants, require_constants
 from thorndike.sweeps.solo import redo_failed
@@ -72,8 +72,7 @@ class Runner:
 
     def _lanes(self, runs: int) -> Lanes | None:
         """None unless vectors are worth it, and there is code for them."""
-        vectors = self._vectors
-        lanes = vectors.lanes_for(runs) if vectors and runs >= vectors.fewest_runs else None
+        lanes = self._vectors.lanes_for(runs) if self._vectors and runs >= FEWEST_RUNS else None
         return lanes if lanes and self._code_for(lanes) else None
 
     def _core(self, runs: Lineup, count: int) -> Core:

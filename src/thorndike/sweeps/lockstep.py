@@ -25,23 +25,25 @@ from thorndike.sweeps.lane import Form, form_of, lane_function
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.stacked import member_of
 
+FEWEST_RUNS = 6  # Fewer are faster interleaved.
+_FEWEST_LANES = Lanes(8, 4)  # One vector alone would spend its time waiting.
+
 
 class Vectors(NamedTuple):
-    """What suits a processor. Too few lanes spend their time waiting, and too many spill."""
+    """What suits a processor. More lanes would spill."""
 
     width: int
-    fewest_lanes: int
     most_lanes: int
-    fewest_runs: int  # Fewer are faster interleaved.
 
     def lanes_for(self, runs: int) -> Lanes:
         """As few as take no more passes."""
+        if runs <= _FEWEST_LANES.total:
+            return _FEWEST_LANES
         passes = -(-runs // self.most_lanes)
-        total = -(-runs // (passes * self.width)) * self.width
-        return Lanes(max(self.fewest_lanes, total), self.width)
+        return Lanes(-(-runs // (passes * self.width)) * self.width, self.width)
 
 
-WIDE, NARROW = Vectors(8, 16, 32, 9), Vectors(4, 8, 16, 6)
+WIDE, NARROW = Vectors(8, 32), Vectors(4, 16)
 _TIMED = {"znver5": ("+avx512f", WIDE), "znver3": ("+avx2", NARROW)}
 
 
