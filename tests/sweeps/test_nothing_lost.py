@@ -90,7 +90,7 @@ def test_a_full_disk_loses_only_what_it_could_not_take(tmp_path, monkeypatch, se
     time.sleep(0.2)  # Lets the abandoned batch end.
     seeds_run.clear()
     table = td.compare(**SWEEP, out=tmp_path).table
-    assert len(seeds_run) == 2
+    assert seeds_run in ([4, 5, 6, 7], [8, 9])  # These two batches may be filed in either order.
     pd.testing.assert_frame_equal(table, td.compare(**SWEEP).table)
 
 

@@ -18,6 +18,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from thorndike.engine.code_file import SUFFIX, CodeFile, short_digest
 from thorndike.engine.index_checks import is_distrusted
+from thorndike.engine.lending import LendingCompiler
 from thorndike.engine.parts import is_ours
 from thorndike.engine.targets import unannotated
 from thorndike.engine.tree import holds_distrusted, part_classes
@@ -97,7 +98,11 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...], checks: bool
     copy = unannotated(function)
     copy.__qualname__ = name
     dispatcher = numba.njit(
-        nogil=True, error_model="numpy", no_cfunc_wrapper=True, boundscheck=checks
+        nogil=True,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        boundscheck=checks,
+        pipeline_class=LendingCompiler,
     )(copy)
     if trusted:
         with contextlib.suppress(RuntimeError):  # Raised when no folder at all is writable.

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numba.core.compiler import Compiler
 from numba.core.targetconfig import ConfigStack
 
+from thorndike.engine.lending import LendingCompiler
 
-class CheckingLikeItsCaller(Compiler):  # type: ignore[misc]
+
+class CheckingLikeItsCaller(LendingCompiler):
     """Numba passes other options down to the functions that are called, but not this one."""
 
     def __init__(self, *arguments: Any) -> None:

@@ -10,6 +10,7 @@ from numba.core.cgutils import unpack_tuple
 from numba.extending import models, register_jitable, typeof_impl
 
 from thorndike.engine.index_checks import CheckingLikeItsCaller
+from thorndike.engine.lending import LendingCompiler, PassedWhole
 from thorndike.engine.likeness import MARK, methods_of
 from thorndike.engine.targets import INLINE, choosing, function_type, teach
 from thorndike.errors import InputError
@@ -81,8 +82,12 @@ def called[F: Callable[..., Any]](function: F) -> F:
 
 def _checked(definition: Any, options: dict[str, Any]) -> dict[str, Any]:
     """On the CPU, users' code gets bounds checks, and the full compiler, which `print` needs."""
-    is_checked = "pipeline_class" in options and not is_ours(definition)
-    return {**INLINE, "boundscheck": True} if is_checked else options
+    checked = {**INLINE, "boundscheck": True, "pipeline_class": LendingCompiler}
+    return checked if _is_cpu(options) and not is_ours(definition) else options
+
+
+def _is_cpu(options: dict[str, Any]) -> bool:
+    return "pipeline_class" in options
 
 
 def is_ours(definition: Any) -> bool:
@@ -105,7 +110,7 @@ def _numba_class(cls: type) -> type:
     numba_class = type(f"{cls.__name__}Type", (PartType,), {})
 
     def lesson(module: Any, options: dict[str, Any]) -> None:
-        module.register_model(numba_class)(models.TupleModel)
+        module.register_model(numba_class)(PassedWhole if _is_cpu(options) else models.TupleModel)
         for name, method in methods_of(cls):
             module.overload_method(
                 numba_class, name, strict=False, jit_options=_checked(cls, options)
