@@ -1,11 +1,15 @@
+import importlib
 import multiprocessing
+import site
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
+from uuid import uuid4
 
+import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,6 +66,75 @@ def test_what_was_set_in_a_module_here_is_missed_there(pool, monkeypatch):
     monkeypatch.setattr(games, "BAR", 2)
     with pytest.raises(td.InputError, match=r"games\.BAR, which .*Purse\.worth reads, has another"):
         td.compare(Till(), td.QLearning(), steps=5, seeds=1, executor=pool)
+
+
+CORRIDOR = """
+import logging
+import gymnasium as gym
+
+class Dotted(dict):
+    __getattr__ = dict.__getitem__
+
+PRIZE, OPTIONS, SEEN, STEPS = 1.0, Dotted(costs=[0.0]), {}, 0
+log = logging.getLogger("corridor")
+
+def doubled(reward):
+    return 2 * reward
+
+class Corridor(gym.Env):
+    observation_space = action_space = gym.spaces.Discrete(2)
+    bonus = 0.0
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action):
+        global STEPS
+        STEPS += 1
+        log.debug(SEEN.setdefault(STEPS, action))
+        return 1, PRIZE * action + self.bonus - OPTIONS.costs[0], True, False, {}
+"""
+
+
+@pytest.fixture
+def corridor(pool, tmp_path, monkeypatch):
+    """A module of the user's, and a sweep of its environment that a worker has run once."""
+    name = f"corridor_{uuid4().hex}"
+    (tmp_path / f"{name}.py").write_text(CORRIDOR)
+    monkeypatch.syspath_prepend(tmp_path)
+    pool.submit(site.addsitedir, str(tmp_path)).result()
+    module = importlib.import_module(name)
+
+    def sweep(**options):
+        env = gym.wrappers.TransformReward(module.Corridor(), module.doubled)
+        return td.compare(env, td.QLearning(), steps=20, seeds=2, by="mean_return", **options).table
+
+    sweep(executor=pool)
+    return module, sweep
+
+
+def test_counters_caches_and_loggers_may_differ_in_a_worker(pool, corridor):
+    module, sweep = corridor
+    module.log.setLevel("ERROR")
+    sweep()
+    pd.testing.assert_frame_equal(sweep(), sweep(executor=pool))
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ("PRIZE = 5.0", "PRIZE, which Corridor.step reads, has another value"),
+        ("OPTIONS.costs[0] = 0.5", r"OPTIONS\['costs'\]\[0\], which Corridor.step reads"),
+        ("Corridor.bonus = 1.0", "bonus, which Corridor reads"),
+        ("def doubled(reward): return 3 * reward", "another version of doubled"),
+    ],
+)
+def test_an_edit_that_a_worker_has_missed_is_refused(pool, corridor, edit, message):
+    module, sweep = corridor
+    exec(edit, vars(module))
+    with pytest.raises(td.InputError, match=message):
+        sweep(executor=pool)
 
 
 def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):

@@ -68,7 +68,7 @@ def owners_in(value: Any) -> Iterator[Any]:
         yield value
 
 
-def compiled_in(root: Any) -> Iterator[tuple[Any, Any]]:
+def _compiled_in(root: Any) -> Iterator[tuple[Any, Any]]:
     """Each of a user's functions that `root` may call and that is compiled, and its copy."""
     owners = [*dict.fromkeys(owners_in(root))]
     for owner in owners:
@@ -81,7 +81,7 @@ def compiled_in(root: Any) -> Iterator[tuple[Any, Any]]:
 
 def require_unchanged(root: Any) -> None:
     """Refuse a user's part whose compiled code would not do what its source now says."""
-    for function, copy in compiled_in(root):
+    for function, copy in _compiled_in(root):
         if likeness(function.__code__) != likeness(copy.__code__):
             raise InputError(f"{copy.__qualname__} has been replaced. Define its class again.")
         for name, value in read_by(function).items():

@@ -18,7 +18,7 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES, advance_lanes
 from thorndike.sweeps.lockstep import FEWEST_RUNS, Lockstep, code_for, suits_lanes, vectors_here
 from thorndike.sweeps.machines import Core
-from thorndike.sweeps.remote_constants import Constants, require_constants
+from thorndike.sweeps.remote_constants import Constants, requiring
 from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import Lineup, can_stack, is_cheap, new_stack, seeds_of, why_not_read
 from thorndike.sweeps.together import run_stacked
@@ -33,7 +33,7 @@ _CHEAP_STEPS_A_SECOND = 3e7
 class Runner:
     def __init__(self, family: Sequence[Cell]) -> None:
         self._family = [cell := copy(family[0]), *family[1:]]
-        self.example = cell.example[0]
+        self.cell = cell
         self._stacks = not why_not_read(cell) and can_stack(cell)
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
@@ -96,9 +96,8 @@ def run_pickled(
     if source != source_digest():
         raise InputError("A worker has another version of thorndike. Install the same one on all.")
     runner = _runner_of(family)
-    made = runner.run(wanted)
-    require_constants(runner.example, constants)
-    return made
+    with requiring(constants, runner.cell):
+        return runner.run(wanted)
 
 
 @functools.lru_cache(8)

@@ -94,7 +94,7 @@ def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -
         runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
         run: Callable[[Wanted], tuple[Batch, float]] = runner.run
         if is_remote:
-            facts = source_digest(), constants_of(runner.example)
+            facts = source_digest(), constants_of(runner.cell)
             run = functools.partial(run_pickled, *facts, _pickled(family.cells))
         while wanted := family.claim(runner.batch_size(family.runs, its_workers)):
             yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
