@@ -3,7 +3,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -16,9 +15,7 @@ import pytest
 from support.own_parts import own_world
 
 import thorndike as td
-from thorndike.api import comparing
 from thorndike.api.comparing import sweep_of
-from thorndike.cli.compare import _Folder
 from thorndike.problems.problem import digest
 from thorndike.sweeps import batches, own_code, store
 from thorndike.sweeps.contest import Contest
@@ -117,43 +114,6 @@ def test_a_failed_report_keeps_the_runs_and_overwrite_redoes_only_its_own(
         seeds_run.clear()
         command(*COMPARE, "--overwrite", *options)
         assert len(seeds_run) == runs
-
-
-def test_a_sweep_leaves_the_results_of_one_that_overtook_it(command, monkeypatch, quick_report):
-    run_sweep = comparing.run_sweep
-
-    def overtaken(*arguments, **options):
-        monkeypatch.setattr(comparing, "run_sweep", run_sweep)
-        command(*COMPARE, "--seeds", 2, "--set", "seed=5")
-        return run_sweep(*arguments, **options)
-
-    monkeypatch.setattr(comparing, "run_sweep", overtaken)
-    assert "Another comparison" in command(*COMPARE, code=2).err
-    assert pd.read_csv("out/runs.csv").seed.tolist() == [5, 6]
-
-
-def test_sweeps_that_finish_together_do_not_mix_their_files(monkeypatch, tmp_path):
-    def write(seed):
-        sweep = sweep_of("FrozenLake-v1", td.QLearning(), steps=1000, seeds=2, seed=seed)
-        _Folder(tmp_path, sweep, overwrite=True).write(comparing.run_sweep(sweep, tmp_path, 1))
-
-    def report(comparison, path):
-        if not (seed := comparison.table.seed[0]):
-            rival.start()
-            rival.join(1)
-        path.write_text(str(seed))
-
-    rival = threading.Thread(target=write, args=[5])
-    monkeypatch.setattr(td, "report", report)
-    write(0)
-    rival.join()
-    assert pd.read_csv(tmp_path / "runs.csv").seed[0] == 5
-    assert (tmp_path / "report.html").read_text() == "5"
-
-
-def test_a_folder_that_cannot_be_locked_is_named(command):
-    Path("out/runs/latest.lock").mkdir(parents=True)
-    assert "latest.lock" in command(*COMPARE, code=2).err
 
 
 def test_abandoned_sweeps_leave_the_cache(monkeypatch):

@@ -7,6 +7,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output, trading_options
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 
 
@@ -33,7 +34,7 @@ def backtest(
     """Work out what a file of orders would have earned, after costs."""
     from thorndike.reports import trading_wording as wording
 
-    output.claim(output.files_in(out, "equity.csv", "report.html"), overwrite)
+    claim(files_in(out, "equity.csv", "report.html"), overwrite)
     test = td.backtest(
         orders,
         prices,

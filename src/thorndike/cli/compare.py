@@ -7,6 +7,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 
 _FILES = "runs.csv", "curves.csv", "summary.csv", "report.html"
@@ -92,42 +93,29 @@ class _Folder:
     def __init__(self, out: Path, sweep: Any, overwrite: bool) -> None:
         from thorndike.sweeps.store import Store
 
-        self._files, self._marker = output.files_in(out, *_FILES), out / "runs" / "latest"
-        self._key, self._overwrite, self._found = sweep.key, overwrite, self._owner()
+        self._files, self._marker = files_in(out, *_FILES), out / "runs" / "latest"
+        self._key = sweep.key
+        claim(self._files, overwrite=True)  # So that no other command changes the marker.
+        self._is_same = self._marker.is_file() and self._marker.read_bytes() == sweep.key.encode()
         # The same sweep would only write the same results, so it may finish an earlier attempt.
-        output.claim(self._files, overwrite or self._found == self._key)
-        if overwrite and self._found == self._key and self._files[-1].exists():
+        claim(self._files, overwrite or self._is_same)
+        if overwrite and self._is_same and self._files[-1].exists():
             Store(out / "runs").discard(sweep.cells)  # Data that no digest sees may have changed.
             self._marker.unlink(missing_ok=True)
-
-    def _owner(self) -> str:
-        return self._marker.read_text(errors="replace") if self._marker.is_file() else ""
+            self._is_same = False
 
     def write(self, comparison: Any) -> None:
-        """Commands that finish together take turns."""
-        from filelock import FileLock
-
-        try:
-            with FileLock(self._marker.with_suffix(".lock")):
-                self._write(comparison)
-        except OSError as error:
-            raise td.InputError(
-                f"Cannot write {error.filename or self._marker.parent}: {error.strerror}. "
-                "The runs are kept: mend that, and repeat the command."
-            ) from None
-
-    def _write(self, comparison: Any) -> None:
         from thorndike.files.atomic import write_text
         from thorndike.files.writer import write_table
 
-        owner = self._owner()
-        if not self._overwrite and owner not in (self._found, self._key):
+        try:
+            for path in [] if self._is_same else self._files:
+                path.unlink(missing_ok=True)  # Tables of two sweeps must never lie side by side.
+        except OSError as error:
             raise td.InputError(
-                f"Another comparison has just written {self._files[0]}. These runs are kept: "
-                "repeat the command with --overwrite to replace its results."
-            )
-        for path in self._files if owner != self._key else []:
-            path.unlink(missing_ok=True)  # Tables of two sweeps must never lie side by side.
+                f"Cannot write {error.filename}: {error.strerror}. "
+                "The runs are kept: mend that, and repeat the command."
+            ) from None
         write_text(self._marker, self._key)
         tables = comparison.table, comparison.curves, comparison.summary
         for path, table in zip(self._files, tables, strict=False):

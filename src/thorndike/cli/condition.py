@@ -8,6 +8,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 from thorndike.errors import InputError
 
@@ -59,7 +60,7 @@ def condition(
     json: options.Json = False,
 ) -> None:
     """Run a model of classical conditioning on an experiment's design."""
-    output.claim(output.files_in(out, "report.html", *(f"{n}.csv" for n in _TABLES)), overwrite)
+    claim(files_in(out, "report.html", *(f"{n}.csv" for n in _TABLES)), overwrite)
     chosen = options.assignments(setting) | options.given(
         **{"us": us, "context": context, "configural": configural, "orders": orders},
         **{"beta": beta, "beta_off": beta_off, "alpha": alpha, "gamma": gamma, "lambda_": lambda_},

@@ -7,6 +7,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output, trading_options
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 from thorndike.errors import InputError
 
@@ -58,7 +59,7 @@ def improve(
     json: options.Json = False,
 ) -> None:
     """Learn a better policy from a log of past decisions, and say how sure that is."""
-    output.claim(output.files_in(out, "policy.csv", "changes.csv", "report.html"), overwrite)
+    claim(files_in(out, "policy.csv", "changes.csv", "report.html"), overwrite)
     result = td.improve(
         log,
         **options.given(gamma=gamma, method=method, min_count=min_count, held_out=held_out),

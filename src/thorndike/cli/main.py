@@ -9,6 +9,7 @@ import typer
 
 from thorndike.cli import (
     backtest,
+    claims,
     compare,
     condition,
     improve,
@@ -65,7 +66,8 @@ def _before_any(
 
 def main() -> None:
     try:
-        app(prog_name="thorndike")
+        with claims.held:
+            app(prog_name="thorndike")
     except InputError as error:
         complain(f"Error: {error}")
         sys.exit(2)

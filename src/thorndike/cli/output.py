@@ -2,14 +2,10 @@
 
 import json
 import math
-import os
 import sys
 from collections.abc import Iterable, Mapping
 from itertools import islice
-from pathlib import Path
 from typing import Any
-
-from thorndike.errors import InputError
 
 MOST_ROWS = 25
 
@@ -66,24 +62,3 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return _as_json(value.tolist()) if hasattr(value, "tolist") else value
-
-
-def claim(paths: Iterable[Path], overwrite: bool) -> None:
-    """Refuse, before any work, places that cannot be written or that hold an earlier result."""
-    for path in paths:
-        try:
-            folder = next(parent for parent in path.absolute().parents if parent.exists())
-            is_writable = folder.is_dir() and os.access(folder, os.W_OK)
-            is_taken, is_file = path.exists(), path.is_file()
-        except OSError:
-            is_writable = False
-        if not is_writable or (is_taken and not is_file):
-            raise InputError(f"Cannot write {path}. Choose another place.")
-        if is_taken and not overwrite:
-            raise InputError(
-                f"{path} holds an earlier result. Choose another place, or add --overwrite."
-            )
-
-
-def files_in(folder: Path | None, *names: str) -> list[Path]:
-    return [folder / name for name in names] if folder else []

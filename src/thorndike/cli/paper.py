@@ -7,6 +7,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output, trading_options
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 
 
@@ -34,7 +35,7 @@ def paper(
     from thorndike.reports import trading_wording as wording
 
     journal = journal or trader.parent / f"{trader.name}.journal.csv"
-    output.claim(output.files_in(out, "positions.csv", "report.html"), overwrite)
+    claim(files_in(out, "positions.csv", "report.html"), overwrite)
     result = td.paper(
         trader,
         prices,

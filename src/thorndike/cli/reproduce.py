@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from thorndike.cli import options, output
+from thorndike.cli.claims import claim, files_in
 from thorndike.errors import InputError
 
 
@@ -50,7 +51,8 @@ def reproduce(
     tables = [
         path for study in studies for path in (out.glob(f"{study.name}-*.csv") if out else ())
     ]
-    output.claim([*output.files_in(out, "report.html", "checks.csv"), *tables], overwrite)
+    # One table stands for them all, as each claim holds a file open.
+    claim([*files_in(out, "report.html", "checks.csv"), *tables[:1]], overwrite)
     found = run_studies(studies)
     if out:
         _write(found, out)

@@ -8,6 +8,7 @@ from typing import NoReturn
 import typer
 
 from thorndike.cli import output
+from thorndike.cli.claims import claim, files_in
 from thorndike.errors import InputError
 
 
@@ -21,17 +22,17 @@ def claim_saves(
     log: Path | None = None,
 ) -> list[Path]:
     """The files to save to. Resuming may replace the resumed file, and the results beside it."""
-    in_out, named = output.files_in(out, name), [save] if save else []
-    results, logs = output.files_in(out, *others), [log] if log else []
+    in_out, named = files_in(out, name), [save] if save else []
+    results, logs = files_in(out, *others), [log] if log else []
     taken = {path.resolve() for path in in_out + named}
     for path in results + logs:
         if path.resolve() in taken:
             raise InputError(f"Two results would be written to {path}. Give each its own file.")
         taken.add(path.resolve())
-    output.claim(logs, overwrite)
+    claim(logs, overwrite)
     for saved, files in ((in_out, results), (named, [])):
         continues = resume is not None and any(path.resolve() == resume.resolve() for path in saved)
-        output.claim([*saved, *files], overwrite or continues)
+        claim([*saved, *files], overwrite or continues)
     return [*in_out, *named]
 
 

@@ -7,6 +7,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 
 _FILES = "policy.csv", "against.csv", "schedule.csv", "report.html"
@@ -36,7 +37,7 @@ def solve(
     json: options.Json = False,
 ) -> None:
     """Find the best policy of a known model, exactly."""
-    output.claim(output.files_in(out, *_FILES), overwrite)
+    claim(files_in(out, *_FILES), overwrite)
     best = td.solve(
         td.problem(problem, **options.assignments(problem_option)),
         **options.given(

@@ -7,6 +7,7 @@ import typer
 
 import thorndike as td
 from thorndike.cli import options, output, trading_options
+from thorndike.cli.claims import claim, files_in
 from thorndike.cli.options import text
 from thorndike.cli.trading_options import switch
 
@@ -60,7 +61,7 @@ def trade(
     from thorndike.api.trading import trading_agent
     from thorndike.trading.plan import INDICATORS
 
-    output.claim([*output.files_in(out, *_FILES), *filter(None, [save])], overwrite)
+    claim([*files_in(out, *_FILES), *filter(None, [save])], overwrite)
     trial = td.trade(
         prices,
         trading_agent(agent, **options.assignments(agent_option)),
@@ -94,7 +95,7 @@ def trade(
 def _write(trial: Any, out: Path) -> None:
     from thorndike.files.writer import write_table
 
-    positions, trades, policy, report, trader = output.files_in(out, *_FILES)
+    positions, trades, policy, report, trader = files_in(out, *_FILES)
     write_table(positions, trial.track.columns() | {"benchmark": trial.holding.equity})
     orders, symbol = trial.track.trades(), trial.trader.symbol or Path(trial.name).stem
     write_table(trades, orders | {"symbol": [symbol] * len(orders["date"])})  # For `backtest`.
