@@ -18,7 +18,7 @@ from support import games
 from support.own_parts import own_agent, own_world
 
 import thorndike as td
-from thorndike.sweeps import batches
+from thorndike.sweeps import batches, workers
 
 
 @pytest.fixture(scope="module")
@@ -64,26 +64,26 @@ def test_what_was_set_in_a_module_here_is_missed_there(pool, monkeypatch):
             return 0, purse.worth(), True
 
     monkeypatch.setattr(games, "BAR", 2)
-    with pytest.raises(td.InputError, match=r"games\.BAR, which .*Purse\.worth reads, has another"):
+    with pytest.raises(td.InputError, match="Seed 0 of QLearning on Till gives another result"):
         td.compare(Till(), td.QLearning(), steps=5, seeds=1, executor=pool)
 
 
 CORRIDOR = """
-import logging
+import random
 import gymnasium as gym
 
-class Dotted(dict):
-    __getattr__ = dict.__getitem__
+PRIZE, TRAPS, NOISE, STEPS = 1.0, [], 0.0, 0
 
-PRIZE, OPTIONS, SEEN, STEPS = 1.0, Dotted(costs=[0.0]), {}, 0
-log = logging.getLogger("corridor")
-
-def doubled(reward):
-    return 2 * reward
+def doubled(reward, factor=2):
+    return factor * reward
 
 class Corridor(gym.Env):
     observation_space = action_space = gym.spaces.Discrete(2)
     bonus = 0.0
+
+    @property
+    def prize(self):
+        return PRIZE + self.bonus + NOISE * random.random()
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -92,8 +92,7 @@ class Corridor(gym.Env):
     def step(self, action):
         global STEPS
         STEPS += 1
-        log.debug(SEEN.setdefault(STEPS, action))
-        return 1, PRIZE * action + self.bonus - OPTIONS.costs[0], True, False, {}
+        return 1, self.prize - (action in TRAPS), True, False, {}
 """
 
 
@@ -114,27 +113,64 @@ def corridor(pool, tmp_path, monkeypatch):
     return module, sweep
 
 
-def test_counters_caches_and_loggers_may_differ_in_a_worker(pool, corridor):
+@pytest.fixture
+def repeats(monkeypatch):
+    seeds, repeat = [], workers.Audit._repeat
+    monkeypatch.setattr(
+        workers.Audit, "_repeat", lambda *given: seeds.append(given[2]) or repeat(*given)
+    )
+    return seeds
+
+
+def test_a_counter_may_differ_in_a_worker_and_costs_one_run(pool, corridor, repeats):
+    _, sweep = corridor
+    pd.testing.assert_frame_equal(sweep(executor=pool), sweep())
+    assert len(repeats) == 1
+
+
+def test_nothing_is_repeated_for_a_worker_with_the_same_code(pool, repeats):
+    fickle = td.problem("Taxi-v4", fickle_passenger=True)
+    assert len(td.compare(fickle, td.QLearning(), steps=20, seeds=2, executor=pool).table) == 2
+    assert not repeats
+
+
+def test_a_class_that_is_sent_by_value_follows_its_values_there_and_back(pool):
+    class Till(gym.Env):
+        observation_space = action_space = gym.spaces.Discrete(1)
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            return 0, {}
+
+        def step(self, action):
+            return 0, prize, True, False, {}
+
+    for prize in 1.0, 2.0, 1.0:
+        found = td.compare(Till(), td.QLearning(), steps=5, seeds=1, executor=pool)
+        assert found.table.mean_return[0] == prize
+
+
+def test_an_environment_that_repeats_nowhere_is_not_refused(pool, corridor):
     module, sweep = corridor
-    module.log.setLevel("ERROR")
-    sweep()
-    pd.testing.assert_frame_equal(sweep(), sweep(executor=pool))
+    module.NOISE = 1.0
+    assert len(sweep(executor=pool)) == 2
 
 
 @pytest.mark.parametrize(
-    ("edit", "message"),
+    "edit",
     [
-        ("PRIZE = 5.0", "PRIZE, which Corridor.step reads, has another value"),
-        ("OPTIONS.costs[0] = 0.5", r"OPTIONS\['costs'\]\[0\], which Corridor.step reads"),
-        ("Corridor.bonus = 1.0", "bonus, which Corridor reads"),
-        ("def doubled(reward): return 3 * reward", "another version of doubled"),
+        "PRIZE = 5.0",
+        "TRAPS.extend([0, 1])",
+        "Corridor.bonus = 1.0",
+        "def doubled(reward, factor=3): return factor * reward",
     ],
 )
-def test_an_edit_that_a_worker_has_missed_is_refused(pool, corridor, edit, message):
+def test_an_edit_that_a_worker_has_missed_is_refused_and_not_kept(pool, corridor, edit, tmp_path):
     module, sweep = corridor
     exec(edit, vars(module))
-    with pytest.raises(td.InputError, match=message):
-        sweep(executor=pool)
+    with pytest.raises(td.InputError, match="Corridor gives another result in a worker"):
+        sweep(executor=pool, out=tmp_path)
+    assert not any(tmp_path.rglob("*.batch"))
 
 
 def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
@@ -153,13 +189,13 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
             td.compare(**sweep, executor=client)
         start = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         start += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
-        workers = [subprocess.Popen(start, stderr=subprocess.DEVNULL) for _ in range(2)]
+        started = [subprocess.Popen(start, stderr=subprocess.DEVNULL) for _ in range(2)]
         saved_at_kill = []
 
         def kill_midway():
-            while len(list(tmp_path.rglob("*.batch"))) < 3 and workers[1].poll() is None:
+            while len(list(tmp_path.rglob("*.batch"))) < 3 and started[1].poll() is None:
                 time.sleep(0.005)
-            workers[0].kill()
+            started[0].kill()
             saved_at_kill.append(len(list(tmp_path.rglob("*.batch"))))
 
         try:
@@ -167,7 +203,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
             threading.Thread(target=kill_midway, daemon=True).start()
             table = td.compare(**sweep, scheduler=cluster.scheduler_address, out=tmp_path).table
         finally:
-            for worker in workers:
+            for worker in started:
                 worker.kill()
                 worker.wait()
     assert 3 <= saved_at_kill[0] < 20
@@ -176,7 +212,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(td.InputError, match="another version"):
-        batches.run_pickled("another digest", {}, b"", [(0, range(1))])
+        workers.run_pickled("another digest", "", uuid4(), b"", [(0, range(1))])
 
 
 def test_an_executor_and_a_scheduler_exclude_each_other():

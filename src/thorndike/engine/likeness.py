@@ -27,14 +27,12 @@ def likeness(value: Any, callers: tuple[Any, ...] = ()) -> Any:
         return [likeness(each, (*callers, value)) for each in _definition(value)]
     if isinstance(value, CodeType):
         return value.co_code, value.co_names, likeness(value.co_consts)
-    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+    if isinstance(value, np.ndarray):
         return _ReadInPlace(value) if value.nbytes > _MOST_COPIED_BYTES else _contents(value)
     if isinstance(value, tuple):
         kind = [type(value)] if hasattr(value, "_fields") else []
         return [likeness(each, callers) for each in (*kind, *value)]
-    if callable(value) or isinstance(value, ModuleType):
-        return getattr(value, "__name__", None)
-    return repr(value) if isinstance(value, _PLAIN) else None
+    return repr(value) if isinstance(value, _PLAIN) else getattr(value, "__name__", None)
 
 
 def unjitted(value: Any) -> Any:

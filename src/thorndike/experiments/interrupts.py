@@ -19,19 +19,19 @@ _this_thread = _ThisThread()
 
 
 def stoppable[T, R](job: Callable[[T], R], stop: threading.Event) -> Callable[[T], R]:
-    """`job` for another thread, which does not hear Ctrl-C.
+    """`job` for a thread that does not hear Ctrl-C.
 
     It raises `CancelledError` after its next chunk once `stop` is set, or the caller is stopped.
     """
     stops = (*_this_thread.stops, stop)
 
     def run(item: T) -> R:
-        _this_thread.stops = stops
+        before, _this_thread.stops = _this_thread.stops, stops
         try:
             stop_if_asked()
             return job(item)
         finally:
-            _this_thread.stops = ()
+            _this_thread.stops = before
 
     return run
 

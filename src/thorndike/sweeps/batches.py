@@ -1,24 +1,20 @@
 """Runs of one family of settings, made the fastest way that suits them on a core."""
 
 import functools
-import pickle
 import time
 from collections.abc import Sequence
 from copy import copy
 
 import numpy as np
 
-from thorndike.engine.compile import source_digest
 from thorndike.engine.tree import arrays_of
 from thorndike.engine.widening.arithmetic import Lanes
-from thorndike.errors import InputError
 from thorndike.experiments.interaction import LOG_FULL
 from thorndike.sweeps.branchless import branchless, counting
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES, advance_lanes
 from thorndike.sweeps.lockstep import FEWEST_RUNS, Lockstep, code_for, suits_lanes, vectors_here
 from thorndike.sweeps.machines import Core
-from thorndike.sweeps.remote_constants import Constants, requiring
 from thorndike.sweeps.solo import redo_failed
 from thorndike.sweeps.stacked import Lineup, can_stack, is_cheap, new_stack, seeds_of, why_not_read
 from thorndike.sweeps.together import run_stacked
@@ -33,7 +29,6 @@ _CHEAP_STEPS_A_SECOND = 3e7
 class Runner:
     def __init__(self, family: Sequence[Cell]) -> None:
         self._family = [cell := copy(family[0]), *family[1:]]
-        self.cell = cell
         self._stacks = not why_not_read(cell) and can_stack(cell)
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
@@ -87,19 +82,3 @@ class Runner:
         if self._is_cheap and count > 1:
             return Core(new_stack(first, filling(LANES), branchless), advance_lanes)
         return Core(new_stack(first, runs))
-
-
-def run_pickled(
-    source: str, constants: Constants, family: bytes, wanted: Wanted
-) -> tuple[Batch, float]:
-    """For other processes. The family is this sweep's own `cloudpickle`, never a file's."""
-    if source != source_digest():
-        raise InputError("A worker has another version of thorndike. Install the same one on all.")
-    runner = _runner_of(family)
-    with requiring(constants, runner.cell):
-        return runner.run(wanted)
-
-
-@functools.lru_cache(8)
-def _runner_of(family: bytes) -> Runner:
-    return Runner(pickle.loads(family))

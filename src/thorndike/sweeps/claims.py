@@ -1,24 +1,19 @@
 """The runs that a sweep still lacks, claimed a batch at a time for cores or for a GPU."""
 
-import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
-from pickle import PicklingError
 from typing import NamedTuple
 
-import cloudpickle
 import numpy as np
 
-from thorndike.engine.compile import source_digest
-from thorndike.errors import InputError
-from thorndike.sweeps.batches import Runner, Wanted, run_pickled
+from thorndike.sweeps.batches import Runner, Wanted
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.families import family_of
 from thorndike.sweeps.gpu_refusals import require_portable
-from thorndike.sweeps.remote_constants import constants_of
 from thorndike.sweeps.stacked import can_stack, is_cheap
 from thorndike.sweeps.store import Store
+from thorndike.sweeps.workers import for_workers
 
 
 class Work:
@@ -92,23 +87,9 @@ def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -
     every_run = sum(family.runs for family in families)
     for family in families:
         runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
-        run: Callable[[Wanted], tuple[Batch, float]] = runner.run
-        if is_remote:
-            facts = source_digest(), constants_of(runner.cell)
-            run = functools.partial(run_pickled, *facts, _pickled(family.cells))
+        run = for_workers(family.cells) if is_remote else runner.run
         while wanted := family.claim(runner.batch_size(family.runs, its_workers)):
             yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
-
-
-def _pickled(cells: list[Cell]) -> bytes:
-    try:
-        return bytes(cloudpickle.dumps(cells, protocol=5))  # This keeps shared arrays read-only.
-    except (NameError, TypeError, PicklingError) as error:  # The first, from an annotation.
-        raise InputError(
-            f"{type(cells[0].agent).__name__} on {cells[0].problem.name} cannot be sent to other "
-            f"processes: {error}. Quote annotations that name what is not yet defined, or put your "
-            "own classes in a module that the workers can import."
-        ) from error
 
 
 def tasks_for_gpu(families: Sequence[Family], seeds: int) -> Iterator[Task]:

@@ -14,6 +14,7 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.claims import Task, Work, families_of, tasks_for_cores, tasks_for_gpu
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
+from thorndike.sweeps.workers import Audit
 
 Finished = tuple[Work, range, Batch]
 
@@ -55,6 +56,7 @@ class Scheduler:
         stop, running = threading.Event(), dict[Future[tuple[Batch, float]], Task]()
         try:
             with deferred_interrupt() as pressed:
+                audit = Audit(pressed)
                 while not pressed.is_set():
                     for task in islice(tasks, at_once - len(running)):
                         run = task.run if is_remote else stoppable(task.run, stop)
@@ -62,7 +64,10 @@ class Scheduler:
                     if not running:
                         return
                     for future in futures.wait(running, 0.1, futures.FIRST_COMPLETED).done:
-                        yield from _shared_out(running.pop(future), *future.result())
+                        task, (batch, seconds) = running.pop(future), future.result()
+                        work, seeds = task.claims[0]
+                        audit.check(work.cell, seeds[0], batch)
+                        yield from _shared_out(task, batch, seconds)
                     self.store.flush()
             raise KeyboardInterrupt
         except futures.BrokenExecutor as error:
