@@ -54,9 +54,36 @@ def test_each_run_of_a_batch_has_its_own_setting(monkeypatch, batch_sizes, vecto
     assert_rows_are_trains(result, steps=3000)
 
 
-def test_settings_whose_runs_may_differ_in_length_stay_apart(batch_sizes):
-    td.compare(LAKE, td.QLearning(), episodes=200, seeds=2, workers=1, **GRID)
-    assert set(batch_sizes) == {1}
+@pytest.mark.parametrize("agent", [td.QLearning(), td.SarsaLambda(), td.DynaQ()])
+def test_settings_whose_runs_differ_in_length_share_batches(batch_sizes, monkeypatch, agent):
+    monkeypatch.setattr(batches, "_BATCH_SECONDS", 1000)
+    result = td.compare(LAKE, agent, episodes=200, seeds=2, workers=1, **GRID)
+    assert max(batch_sizes) > 4
+    assert_rows_are_trains(result, episodes=200)
+
+
+def test_only_a_setting_that_has_been_timed_gets_a_large_batch():
+    runner = batches.Runner(sweep_of(LAKE, td.QLearning(), episodes=9, **GRID).cells)
+    assert runner.limits(0, 10**4, 2) == (1, np.inf)
+    runner.learn_pace([(0, range(10))], batches._BATCH_SECONDS / 64)
+    assert [runner.limits(place, 10**4, 2) for place in (0, 1)] == [(640, 1), (32, np.inf)]
+    runner.learn_pace([(0, range(9)), (1, range(1))], batches._BATCH_SECONDS / 64)
+    assert runner.limits(1, 10**4, 2) == (32, np.inf)
+
+
+def test_lone_runs_that_are_mostly_python_take_turns(monkeypatch):
+    has_turn, batch_of = [], batches.Runner._batch_of
+
+    def noting(self, runs):
+        has_turn.append(batches._turn.locked())
+        return batch_of(self, runs)
+
+    monkeypatch.setattr(batches.Runner, "_batch_of", noting)
+    for seconds in 0, np.inf:
+        monkeypatch.setattr(batches, "_SECONDS_WORTH_A_THREAD", seconds)
+        has_turn.clear()
+        td.compare(LAKE, td.DynaQ(), steps=100, seeds=6, workers=1)
+        assert has_turn[0] is False and set(has_turn[1:]) == {bool(seconds)}
 
 
 def test_a_diverging_setting_leaves_its_batch_mates_as_they_were(batch_sizes):

@@ -28,14 +28,16 @@ _LIBRARY = Path(__file__).parents[1]
 _NOT_THEIRS = {_LIBRARY.resolve().parent, Path(numba.__file__).resolve().parents[1]}
 _entry_points: dict[Hashable, Any] = {}
 _types: dict[Hashable, Any] = {}
+_brief: set[Callable[..., Any]] = set()
 _STALE_AFTER_SECONDS = 3600  # Long enough for a process that runs the older source to load it.
 
 
 def compiled[F: Callable[..., Any]](function: F, *examples: Any, pinned: Any = None) -> F:
-    """`function` for exactly the types of `examples`. It releases the GIL and checks no types.
+    """`function` for exactly the types of `examples`. It checks no types.
 
     Bind it once, keep it private, and validate in a wrapper. It checks indices if any array in
-    `examples`, or in the part that is `pinned` for it, is `distrusted`.
+    `examples`, or in the part that is `pinned` for it, is `distrusted`. It releases the GIL, unless
+    it is `brief`.
     """
     if numba.config.DISABLE_JIT:
         return np.errstate(all="ignore")(function)
@@ -46,6 +48,12 @@ def compiled[F: Callable[..., Any]](function: F, *examples: Any, pinned: Any = N
         with global_compiler_lock:  # Threads that ask at once share one compilation.
             _entry_points[key] = _dispatcher(function, signature, checks).get_overload(signature)
     return cast(F, _entry_points[key])
+
+
+def brief[F: Callable[..., Any]](function: F) -> F:
+    """Marks an entry point that keeps the GIL, as handing it over would take longer than a call."""
+    _brief.add(function)
+    return function
 
 
 def type_of(value: Any) -> Any:
@@ -98,7 +106,7 @@ def _dispatcher(function: FunctionType, signature: tuple[Any, ...], checks: bool
     copy = unannotated(function)
     copy.__qualname__ = name
     dispatcher = numba.njit(
-        nogil=True,
+        nogil=function not in _brief,
         error_model="numpy",
         no_cfunc_wrapper=True,
         boundscheck=checks,

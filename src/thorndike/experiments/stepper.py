@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from thorndike.agents.agent import Agent
-from thorndike.engine.compile import compiled
+from thorndike.engine.compile import brief, compiled
 from thorndike.engine.contracts import State
 from thorndike.engine.names import Names
 from thorndike.engine.pinning import Pinned, unpin
@@ -29,6 +29,7 @@ from thorndike.experiments.interaction import (
 EPISODE_OVER, _ATTENTION = -1, -2
 
 
+@brief
 def _open(address: int, kind: Any, state: State) -> int:
     interaction = unpin(address, kind, 0)
     cursor = interaction.open_episode(interaction.resume(), state)
@@ -36,6 +37,7 @@ def _open(address: int, kind: Any, state: State) -> int:
     return int(cursor[1]) if cursor[4] == RUNNING else _ATTENTION
 
 
+@brief
 def _tell(
     address: int,
     kind: Any,

@@ -6,7 +6,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium import spaces as gym_spaces
 
-from thorndike.engine.compile import compiled
+from thorndike.engine.compile import brief, compiled
 from thorndike.engine.constants import require_unchanged
 from thorndike.engine.contracts import Actions, State, StateSlots, World, outcome
 from thorndike.engine.parts import part
@@ -37,11 +37,13 @@ class Stage(NamedTuple):
         return True
 
 
+@brief
 def _reset(stage: Stage) -> bool:
     stage = borrow(stage)
     return stage.arrive(stage.world.reset(stage.random))
 
 
+@brief
 def _step(stage: Stage, action: int) -> tuple[bool, float, bool, bool, float]:
     stage = borrow(stage)
     reached, reward, terminated, truncated, duration = outcome(

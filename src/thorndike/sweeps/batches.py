@@ -1,6 +1,8 @@
 """Runs of one family of settings, made the fastest way that suits them on a core."""
 
+import contextlib
 import functools
+import threading
 import time
 from collections.abc import Sequence
 from copy import copy
@@ -24,6 +26,10 @@ Wanted = Sequence[tuple[int, range]]
 _BATCH_SECONDS = 0.2
 _BATCH_BYTES = 2**26
 _CHEAP_STEPS_A_SECOND = 3e7
+_MOST_UNTIMED_RUNS = 32  # Unless runs are cheap, one setting may be far slower than the last.
+_SECONDS_WORTH_A_THREAD = 1e-4  # For each reading of a lone run. Less is mostly Python's.
+
+_turn = threading.Lock()
 
 
 class Runner:
@@ -37,6 +43,10 @@ class Runner:
         has_room = vectors and self._is_cheap and self._most >= vectors.most_lanes
         self._vectors = vectors if has_room and suits_lanes(cell) else None
         self._code_for = functools.cache(functools.partial(code_for, cell))
+        self._timed_place: int | None = None
+        # An environment that Python steps may be waiting, which takes no time of this thread's.
+        self._may_take_turns = not self._stacks and cell.example[2] is None
+        self._takes_turns = False
         self._seconds_a_run = (
             cell.budget.most_steps / _CHEAP_STEPS_A_SECOND if self._is_cheap else np.inf
         )
@@ -52,18 +62,34 @@ class Runner:
             runs, size + (-size % LANES if self._is_cheap and runs >= LANES * workers else 0)
         )
 
-    def learn_pace(self, runs: int, seconds: float) -> None:
-        self._seconds_a_run = max(seconds, 1e-6) / runs
+    def limits(self, place: int, runs: int, workers: int) -> tuple[int, float]:
+        """The most runs and settings in a batch that begins at this place in the family."""
+        size = self.batch_size(runs, workers)
+        if self._is_cheap or size <= _MOST_UNTIMED_RUNS:
+            return size, np.inf
+        return (size, 1) if place == self._timed_place else (_MOST_UNTIMED_RUNS, np.inf)
+
+    def learn_pace(self, wanted: Wanted, seconds: float) -> None:
+        self._seconds_a_run = max(seconds, 1e-6) / sum(len(seeds) for _, seeds in wanted)
+        self._timed_place = wanted[0][0] if len(wanted) == 1 else None
 
     def run(self, wanted: Wanted) -> tuple[Batch, float]:
         """The batch and the seconds that it took."""
-        runs, began = [(self._family[place], some) for place, some in wanted], time.perf_counter()
+        runs = [(self._family[place], some) for place, some in wanted]
+        with _turn if self._takes_turns else contextlib.nullcontext():
+            began, worked = time.perf_counter(), time.thread_time()
+            batch = self._batch_of(runs)
+            a_reading = (time.thread_time() - worked) / batch.readings[..., 0].size
+            self._takes_turns = self._may_take_turns and a_reading < _SECONDS_WORTH_A_THREAD
+            return batch, time.perf_counter() - began
+
+    def _batch_of(self, runs: Lineup) -> Batch:
         cell, seeds = self._family[0], seeds_of(runs)
         batch, statuses = cell.empty_batch(len(seeds)), np.full(len(seeds), LOG_FULL + 1.0)
         if self._stacks:
             statuses = run_stacked(cell, seeds, self._core(runs, len(seeds)), batch)
         redo_failed(runs, batch, statuses)
-        return batch, time.perf_counter() - began
+        return batch
 
     def _lanes(self, runs: int) -> Lanes | None:
         """None unless vectors are worth it, and there is code for them."""

@@ -9,9 +9,9 @@ import numpy as np
 from thorndike.sweeps.batches import Runner, Wanted
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
-from thorndike.sweeps.families import family_of
+from thorndike.sweeps.families import family_of, lone_family_of
 from thorndike.sweeps.gpu_refusals import require_portable
-from thorndike.sweeps.stacked import can_stack, is_cheap
+from thorndike.sweeps.stacked import can_stack, why_not_read
 from thorndike.sweeps.store import Store
 from thorndike.sweeps.workers import for_workers
 
@@ -46,7 +46,7 @@ class Task(NamedTuple):
     run: Callable[[Wanted], tuple[Batch, float]]
     """Given `wanted`, makes the rows of all the claims, and says how many seconds that took."""
     wanted: Wanted
-    learn_pace: Callable[[int, float], None] = lambda runs, seconds: None
+    learn_pace: Callable[[Wanted, float], None] = lambda wanted, seconds: None
 
 
 class Family:
@@ -60,26 +60,28 @@ class Family:
     def claim(self, runs: int, settings: float = np.inf) -> Wanted:
         """The next runs that nobody has, up to these counts. Empty if there are none."""
         wanted: list[tuple[int, range]] = []
-        while runs and len(wanted) < settings and self._place < len(self._works):
-            if some := self._works[self._place].claim(runs):
-                wanted.append((self._place, some))
-                runs -= len(some)
-            else:
-                self._place += 1
+        while runs and len(wanted) < settings and (place := self.next_place()) is not None:
+            wanted.append((place, some := self._works[place].claim(runs)))
+            runs -= len(some)
         return wanted
+
+    def next_place(self) -> int | None:
+        """That of the first setting with runs that nobody has."""
+        while self._place < len(self._works) and self._works[self._place].is_claimed.all():
+            self._place += 1
+        return self._place if self._place < len(self._works) else None
 
     def claims(self, wanted: Wanted) -> list[tuple[Work, range]]:
         return [(self._works[place], some) for place, some in wanted]
 
 
 def families_of(works: Sequence[Work]) -> list[Family]:
-    """On cores only cheap runs share batches. The pace of any other tells little of the next."""
     alike: dict[Hashable, list[Work]] = {}
     for work in works:
         if (cell := copy(work.cell)).device == "cuda":
             require_portable(cell)
-        shares = cell.device == "cuda" or (can_stack(cell) and is_cheap(cell))
-        alike.setdefault(family_of(cell) if shares else work, []).append(work)
+        stacks = cell.device == "cuda" or (can_stack(cell) and not why_not_read(cell))
+        alike.setdefault(family_of(cell) if stacks else lone_family_of(cell), []).append(work)
     return [Family(some) for some in alike.values()]
 
 
@@ -88,7 +90,8 @@ def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -
     for family in families:
         runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
         run = for_workers(family.cells) if is_remote else runner.run
-        while wanted := family.claim(runner.batch_size(family.runs, its_workers)):
+        while (place := family.next_place()) is not None:
+            wanted = family.claim(*runner.limits(place, family.runs, its_workers))
             yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
 
 

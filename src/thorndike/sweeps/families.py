@@ -1,4 +1,4 @@
-"""Which settings can share a stack: those whose agents differ in their floats and tables alone."""
+"""Which settings can share a batch: those whose agents differ in their floats and tables alone."""
 
 import dataclasses
 from collections.abc import Hashable
@@ -35,3 +35,9 @@ def family_of(cell: Cell) -> Hashable:
     fields = tuple(form_of(field) for _, field in walk(blank) if not isinstance(field, tuple))
     reading = id(cell.problem), cell.agent.criterion(), cell.budget, cell.points, cell.plays
     return reading, type(cell.agent), type_of(member), fields, frozenset(cell.seeded_arrays or ())
+
+
+def lone_family_of(cell: Cell) -> Hashable:
+    """For cells whose runs go one by one. Those of a family are likely to take about as long."""
+    options = tuple(repr(each) for each in vars(cell.agent).values() if not isinstance(each, float))
+    return id(cell.problem), cell.budget, cell.points, type(cell.agent), options

@@ -83,7 +83,7 @@ class Scheduler:
 
 
 def _shared_out(task: Task, batch: Batch, seconds: float) -> Iterator[Finished]:
-    task.learn_pace(len(batch.readings), seconds)
+    task.learn_pace(task.wanted, seconds)
     for work, some in task.claims:
         yield work, some, batch[: len(some)]
         batch = batch[len(some) :]

@@ -32,9 +32,10 @@ def redo_failed(runs: Lineup, batch: Batch, statuses: np.ndarray) -> None:
 
 
 def _run_solo(cell: Cell, seed: int, batch: Batch, row: int) -> None:
-    is_shared = cell.example[2] is not None  # Python steps it, so it holds state of its own.
-    problem = _copy_of(cell.problem) if is_shared else cell.problem
-    run, readings, snapshots = Alone(*cell.start(seed, problem)), batch.readings[row], []
+    problem, start = cell.problem, cell.start(seed)
+    if start[2] is not None:  # Python steps it, so it holds state of its own.
+        start = cell.start(seed, problem := _copy_of(problem))
+    run, readings, snapshots = Alone(*start), batch.readings[row], []
     at, tally, predicts = run.at, run.tally, cell.scores.predicted is not None
 
     def values_for(spaces: Spaces) -> Any:
