@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,11 +7,11 @@ import pytest
 WRITER = """
 import sys
 from pathlib import Path
-from thorndike.cli.claims import claim
+from thorndike.cli.claims import claim, held
 from thorndike.files.atomic import atomic_file
 
 claim([Path("out/report.html")], False)
-with atomic_file("out/report.html"):
+with held, atomic_file("out/report.html"):
     print("writing", flush=True)
     sys.stdin.read()
 """
@@ -36,16 +35,13 @@ def test_a_place_that_another_command_will_write_is_refused(command, rival, name
     assert [path.name for path in Path("out").iterdir()] == ["report.html"]
 
 
-def test_a_killed_command_leaves_no_lock_and_no_draft(command, rival):
+def test_a_killed_command_holds_no_place(command, rival):
     rival.kill()
     rival.wait()
-    assert any(Path("out").glob("*.draft"))
     command(*SOLVE, "out")
-    assert not any(Path("out").glob("*.draft"))
-    assert not any(Path(os.environ["XDG_CACHE_HOME"]).glob("*/locks/*"))
+    assert Path("out/report.html").exists() and not any(Path("out").glob("*.lock"))
 
 
-def test_a_command_works_without_a_cache(command, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
-    command(*SOLVE, "out")
-    assert Path("out/report.html").exists()
+def test_a_command_that_fails_leaves_no_folder(command):
+    assert "gamma" in command("solve", "cliff", "--out", "deep/out", code=2).err
+    assert not any(Path().iterdir())

@@ -4,8 +4,10 @@ import gc
 import multiprocessing
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,9 +30,9 @@ def batch_sizes(monkeypatch):
     """The number of settings in each batch."""
     sizes, run = [], batches.Runner.run
 
-    def noting(self, wanted):
+    def noting(self, wanted, **limit):
         sizes.append(len(wanted))
-        return run(self, wanted)
+        return run(self, wanted, **limit)
 
     monkeypatch.setattr(batches.Runner, "run", noting)
     return sizes
@@ -64,11 +66,45 @@ def test_settings_whose_runs_differ_in_length_share_batches(batch_sizes, monkeyp
 
 def test_only_a_setting_that_has_been_timed_gets_a_large_batch():
     runner = batches.Runner(sweep_of(LAKE, td.QLearning(), episodes=9, **GRID).cells)
-    assert runner.limits(0, 10**4, 2) == (1, np.inf)
-    runner.learn_pace([(0, range(10))], batches._BATCH_SECONDS / 64)
-    assert [runner.limits(place, 10**4, 2) for place in (0, 1)] == [(640, 1), (32, np.inf)]
-    runner.learn_pace([(0, range(9)), (1, range(1))], batches._BATCH_SECONDS / 64)
-    assert runner.limits(1, 10**4, 2) == (32, np.inf)
+    wary = batches.Limits(32, seconds=batches._BATCH_SECONDS)
+    assert runner.limits(0, 10**4, 2).runs == 1
+    runner.learn_pace([(0, range(8))], batches._BATCH_SECONDS / 64)
+    assert [runner.limits(place, 10**4, 2) for place in (0, 1)] == [batches.Limits(512, 1), wary]
+    runner.learn_pace([(0, range(7)), (1, range(1))], batches._BATCH_SECONDS / 64)
+    assert runner.limits(1, 10**4, 2) == wary
+
+
+@pytest.mark.parametrize("agent", [td.QLearning(), td.DynaQ()])
+def test_a_batch_that_takes_too_long_is_redone_run_by_run(batch_sizes, monkeypatch, agent):
+    monkeypatch.setattr(batches.Runner, "limits", lambda *_: batches.Limits(4, seconds=0))
+    result = td.compare(LAKE, agent, episodes=200, seeds=2, workers=1, alpha=[0.1, 0.5])
+    assert batch_sizes[:5] == [2, 1, 1, 1, 1]
+    assert_rows_are_trains(result, episodes=200)
+
+
+@td.part
+class Listed(NamedTuple):
+    values: Any
+    rates: Any
+
+    def act(self, state, random):
+        return self.values.at(state).any(random.bits())
+
+    def learn(self, step, random):
+        self.rates[0] *= 0.999
+        target = step.reward + step.discount(0.9) * self.values.at(step.next_state).best
+        self.values.move_toward(step.state, step.action, target, self.rates[0])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing(td.ValueAgent):
+    def build(self, setup):
+        return Listed(self.build_values(setup), numba.typed.List([self.alpha]))
+
+
+def test_no_two_runs_share_a_list():
+    result = td.compare(LAKE, Listing(), alpha=np.linspace(0.1, 1, 8), steps=3000, seeds=3)
+    assert_rows_are_trains(result, steps=3000)
 
 
 def test_lone_runs_that_are_mostly_python_take_turns(monkeypatch):

@@ -29,9 +29,9 @@ SWEEP = {"problem": "FrozenLake-v1", "agents": td.QLearning(), "steps": 1000, "w
 def seeds_run(monkeypatch):
     seen, run = [], batches.Runner.run
 
-    def noting(self, wanted):
+    def noting(self, wanted, **limit):
         seen.extend(seed for _, seeds in wanted for seed in seeds)
-        return run(self, wanted)
+        return run(self, wanted, **limit)
 
     monkeypatch.setattr(batches.Runner, "run", noting)
     return seen

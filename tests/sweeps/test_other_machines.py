@@ -115,9 +115,9 @@ def corridor(pool, tmp_path, monkeypatch):
 
 @pytest.fixture
 def repeats(monkeypatch):
-    seeds, repeat = [], workers.Audit._repeat
+    seeds, differs = [], workers._differs
     monkeypatch.setattr(
-        workers.Audit, "_repeat", lambda *given: seeds.append(given[2]) or repeat(*given)
+        workers, "_differs", lambda *given: seeds.append(given[1]) or differs(*given)
     )
     return seeds
 
@@ -148,6 +148,28 @@ def test_a_class_that_is_sent_by_value_follows_its_values_there_and_back(pool):
     for prize in 1.0, 2.0, 1.0:
         found = td.compare(Till(), td.QLearning(), steps=5, seeds=1, executor=pool)
         assert found.table.mean_return[0] == prize
+
+
+def test_an_environment_that_runs_only_in_workers_is_not_refused(pool, corridor):
+    module, sweep = corridor
+    module.PRIZE = None
+    assert sweep(executor=pool).mean_return.tolist() == [2, 2]
+
+
+def test_a_difference_in_a_later_setting_discards_the_earlier_ones(
+    pool, corridor, tmp_path, monkeypatch
+):
+    _, sweep = corridor
+    filed = []
+
+    def differs(cell, *_):
+        filed.extend(tmp_path.rglob("*.batch"))
+        return cell.agent.alpha == 0.9
+
+    monkeypatch.setattr(workers, "_differs", differs)
+    with pytest.raises(td.InputError, match="gives another result"):
+        sweep(alpha=[0.1, 0.5, 0.9], executor=pool, out=tmp_path)
+    assert filed and not any(tmp_path.rglob("*.batch"))
 
 
 def test_an_environment_that_repeats_nowhere_is_not_refused(pool, corridor):
@@ -212,7 +234,7 @@ def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(td.InputError, match="another version"):
-        workers.run_pickled("another digest", "", uuid4(), b"", [(0, range(1))])
+        workers.run_pickled("another digest", "", uuid4(), b"", [(0, range(1))], np.inf)
 
 
 def test_an_executor_and_a_scheduler_exclude_each_other():

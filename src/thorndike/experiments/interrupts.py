@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
+from types import SimpleNamespace
 from typing import Any
 
 CHUNK_SECONDS = 0.05
@@ -34,6 +35,17 @@ def stoppable[T, R](job: Callable[[T], R], stop: threading.Event) -> Callable[[T
             _this_thread.stops = before
 
     return run
+
+
+def within[T, R](seconds: float, job: Callable[[T], R], item: T) -> R | None:
+    """None if `job` was given up, after the first chunk that ended too late."""
+    end = time.perf_counter() + seconds
+    deadline: Any = SimpleNamespace(is_set=lambda: time.perf_counter() > end)
+    try:
+        return stoppable(job, deadline)(item)
+    except CancelledError:
+        stop_if_asked()
+        return None
 
 
 def stop_if_asked() -> None:

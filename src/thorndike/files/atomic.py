@@ -1,11 +1,9 @@
 """Writes that leave the old file or the new one, never a part of either."""
 
 import contextlib
-import glob
 import os
 import secrets
 import shutil
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -18,7 +16,7 @@ PathLike = str | os.PathLike[str]
 @contextlib.contextmanager
 def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
-    draft = target.parent / f"{_draft_prefix(target)}{secrets.token_hex(8)}.draft"
+    draft = target.parent / f".{target.name[:40]}.{secrets.token_hex(8)}.draft"
     try:
         if target.exists() and not target.is_file():  # Renaming would replace a device or a pipe.
             raise InputError(f"Cannot write {path}, which is no plain file. Choose another place.")
@@ -36,18 +34,6 @@ def atomic_file(path: PathLike) -> Iterator[BinaryIO]:
         ) from None
     finally:
         with contextlib.suppress(OSError):
-            draft.unlink()
-
-
-def _draft_prefix(target: Path) -> str:
-    return f".{target.name[:40]}.{zlib.crc32(os.fsencode(target.name)):08x}."
-
-
-def remove_drafts(path: PathLike) -> None:
-    """What a killed process left. Only for one who alone writes to `path`."""
-    target = Path(os.path.realpath(path))
-    with contextlib.suppress(OSError):
-        for draft in target.parent.glob(f"{glob.escape(_draft_prefix(target))}*.draft"):
             draft.unlink()
 
 

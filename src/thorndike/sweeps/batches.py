@@ -6,12 +6,14 @@ import threading
 import time
 from collections.abc import Sequence
 from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
 from thorndike.engine.tree import arrays_of
 from thorndike.engine.widening.arithmetic import Lanes
 from thorndike.experiments.interaction import LOG_FULL
+from thorndike.experiments.interrupts import within
 from thorndike.sweeps.branchless import branchless, counting
 from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.interleaving import LANES, advance_lanes
@@ -30,6 +32,12 @@ _MOST_UNTIMED_RUNS = 32  # Unless runs are cheap, one setting may be far slower 
 _SECONDS_WORTH_A_THREAD = 1e-4  # For each reading of a lone run. Less is mostly Python's.
 
 _turn = threading.Lock()
+
+
+class Limits(NamedTuple):
+    runs: int
+    settings: float = np.inf
+    seconds: float = np.inf
 
 
 class Runner:
@@ -62,25 +70,29 @@ class Runner:
             runs, size + (-size % LANES if self._is_cheap and runs >= LANES * workers else 0)
         )
 
-    def limits(self, place: int, runs: int, workers: int) -> tuple[int, float]:
-        """The most runs and settings in a batch that begins at this place in the family."""
+    def limits(self, place: int, runs: int, workers: int) -> Limits:
+        """For a batch that begins at this place in the family."""
         size = self.batch_size(runs, workers)
-        if self._is_cheap or size <= _MOST_UNTIMED_RUNS:
-            return size, np.inf
-        return (size, 1) if place == self._timed_place else (_MOST_UNTIMED_RUNS, np.inf)
+        if self._is_cheap or len(self._family) == 1:
+            return Limits(size)
+        untimed = min(size, _MOST_UNTIMED_RUNS, int(_BATCH_SECONDS / 4 / self._seconds_a_run))
+        if untimed <= 1 or (size > _MOST_UNTIMED_RUNS and place == self._timed_place):
+            return Limits(size if place == self._timed_place else 1, settings=1)
+        return Limits(untimed, seconds=_BATCH_SECONDS)
 
     def learn_pace(self, wanted: Wanted, seconds: float) -> None:
         self._seconds_a_run = max(seconds, 1e-6) / sum(len(seeds) for _, seeds in wanted)
         self._timed_place = wanted[0][0] if len(wanted) == 1 else None
 
-    def run(self, wanted: Wanted) -> tuple[Batch, float]:
-        """The batch and the seconds that it took."""
+    def run(self, wanted: Wanted, most_seconds: float = np.inf) -> tuple[Batch | None, float]:
+        """The batch, unless it takes too long, and the seconds that it took."""
         runs = [(self._family[place], some) for place, some in wanted]
         with _turn if self._takes_turns else contextlib.nullcontext():
             began, worked = time.perf_counter(), time.thread_time()
-            batch = self._batch_of(runs)
-            a_reading = (time.thread_time() - worked) / batch.readings[..., 0].size
-            self._takes_turns = self._may_take_turns and a_reading < _SECONDS_WORTH_A_THREAD
+            batch = within(most_seconds, self._batch_of, runs)
+            readings = batch.readings[..., 0].size if batch else 1
+            is_brief = (time.thread_time() - worked) / readings < _SECONDS_WORTH_A_THREAD
+            self._takes_turns = self._may_take_turns and is_brief
             return batch, time.perf_counter() - began
 
     def _batch_of(self, runs: Lineup) -> Batch:

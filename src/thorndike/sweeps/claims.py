@@ -1,5 +1,6 @@
 """The runs that a sweep still lacks, claimed a batch at a time for cores or for a GPU."""
 
+import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -43,10 +44,17 @@ class Work:
 
 class Task(NamedTuple):
     claims: list[tuple[Work, range]]
-    run: Callable[[Wanted], tuple[Batch, float]]
+    run: Callable[..., tuple[Batch | None, float]]
     """Given `wanted`, makes the rows of all the claims, and says how many seconds that took."""
     wanted: Wanted
     learn_pace: Callable[[Wanted, float], None] = lambda wanted, seconds: None
+
+    def one_by_one(self) -> Iterator[Task]:
+        """Its runs, for when it has given up."""
+        run = functools.partial(self.run, most_seconds=np.inf)
+        for (work, seeds), (place, _) in zip(self.claims, self.wanted, strict=True):
+            for one in (range(seed, seed + 1) for seed in seeds):
+                yield Task([(work, one)], run, [(place, one)], self.learn_pace)
 
 
 class Family:
@@ -91,8 +99,10 @@ def tasks_for_cores(families: Sequence[Family], workers: int, is_remote: bool) -
         runner, its_workers = Runner(family.cells), -(-workers * family.runs // every_run)
         run = for_workers(family.cells) if is_remote else runner.run
         while (place := family.next_place()) is not None:
-            wanted = family.claim(*runner.limits(place, family.runs, its_workers))
-            yield Task(family.claims(wanted), run, wanted, runner.learn_pace)
+            most = runner.limits(place, family.runs, its_workers)
+            wanted = family.claim(most.runs, most.settings)
+            timed = functools.partial(run, most_seconds=most.seconds)
+            yield Task(family.claims(wanted), timed, wanted, runner.learn_pace)
 
 
 def tasks_for_gpu(families: Sequence[Family], seeds: int) -> Iterator[Task]:

@@ -26,7 +26,7 @@ def family_of(cell: Cell) -> Hashable:
 
     def form_of(field: object) -> Hashable:
         if not isinstance(field, np.ndarray):
-            return field if isinstance(field, Hashable) else id(field)
+            return field
         if field.flags.writeable:
             return numbers.setdefault(id(field), len(numbers)), field.shape
         return _Shared(view_of(field), field)

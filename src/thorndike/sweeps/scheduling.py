@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures import Executor, Future
-from itertools import islice
+from itertools import chain, islice
 
 from thorndike.engine.cores import CORES
 from thorndike.errors import InputError
@@ -14,7 +14,7 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.claims import Task, Work, families_of, tasks_for_cores, tasks_for_gpu
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.store import Store
-from thorndike.sweeps.workers import Audit
+from thorndike.sweeps.workers import Audit, Doubtful
 
 Finished = tuple[Work, range, Batch]
 
@@ -25,7 +25,7 @@ class Scheduler:
     def __init__(
         self, store: Store, executor: Executor | None = None, workers: int | None = None
     ) -> None:
-        self.store, self._executor = store, executor
+        self.store, self._executor, self._audit = store, executor, Audit(store)
         self._workers = workers or getattr(executor, "_max_workers", None) or CORES
 
     def run(
@@ -53,10 +53,9 @@ class Scheduler:
             if on_gpu
             else tasks_for_cores(families, self._workers, is_remote)
         )
-        stop, running = threading.Event(), dict[Future[tuple[Batch, float]], Task]()
+        stop, running = threading.Event(), dict[Future[tuple[Batch | None, float]], Task]()
         try:
             with deferred_interrupt() as pressed:
-                audit = Audit(pressed)
                 while not pressed.is_set():
                     for task in islice(tasks, at_once - len(running)):
                         run = task.run if is_remote else stoppable(task.run, stop)
@@ -65,9 +64,13 @@ class Scheduler:
                         return
                     for future in futures.wait(running, 0.1, futures.FIRST_COMPLETED).done:
                         task, (batch, seconds) = running.pop(future), future.result()
-                        work, seeds = task.claims[0]
-                        audit.check(work.cell, seeds[0], batch)
-                        yield from _shared_out(task, batch, seconds)
+                        if not batch:
+                            tasks = chain(task.one_by_one(), tasks)
+                            continue
+                        for work, some, rows in _shared_out(task, batch, seconds):
+                            if isinstance(batch, Doubtful):
+                                self._audit.check(work.cell, some, rows, pressed)
+                            yield work, some, rows
                     self.store.flush()
             raise KeyboardInterrupt
         except futures.BrokenExecutor as error:

@@ -1,6 +1,6 @@
 """Which runs of a sweep need no Python, and their stack."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import numba
@@ -38,6 +38,9 @@ def why_not_stacked(cell: Cell) -> str:
     """What keeps this cell's runs from sharing a stack, if anything. Services are not counted."""
     if cell.example[2] is not None or numba.config.DISABLE_JIT:
         return f"{cell.problem.name} is stepped by Python"
+    for path, field in walk(cell.example[0]):
+        if not isinstance(field, tuple | np.ndarray | Hashable):  # Runs would share one list, say.
+            return f"{path} is a {type(field).__name__}, and not a number or an array"
     if cell.seeded_arrays is None:
         return "its parts differ in form from seed to seed"
     return ""

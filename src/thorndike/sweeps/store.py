@@ -39,9 +39,17 @@ class Store:
                     yield range(first, first + len(batch.readings)), batch
 
     def add(self, cell: Cell, seeds: range, batch: Batch) -> None:
-        path = self.folder / cell.key / f"{seeds.start}-{seeds.stop - 1}.batch"
-        self._unsaved.append((time.monotonic(), path, batch))
+        self._unsaved.append((time.monotonic(), self._path_of(cell, seeds), batch))
         self.flush()
+
+    def withdraw(self, added: Iterable[tuple[Cell, range]]) -> None:
+        self.flush(now=True)
+        for cell, seeds in added:
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                self._path_of(cell, seeds).unlink()
+
+    def _path_of(self, cell: Cell, seeds: range) -> Path:
+        return self.folder / cell.key / f"{seeds.start}-{seeds.stop - 1}.batch"
 
     def flush(self, now: bool = False) -> None:
         """A batch for the cache waits a second, in which the sweep may come to its end."""

@@ -3,8 +3,10 @@
 import functools
 import pickle
 import threading
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
+from typing import Any
 from uuid import UUID, uuid4
 
 import cloudpickle
@@ -15,13 +17,16 @@ from thorndike.errors import InputError
 from thorndike.experiments.interrupts import stoppable
 from thorndike.sweeps.batches import Runner, Wanted
 from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.store import Store
+
+_SPARE_SECONDS = 2
 
 
 class Doubtful(Batch):
     """From a worker with other code or data. The difference may be harmless, as in a counter."""
 
 
-def for_workers(family: list[Cell]) -> Callable[[Wanted], tuple[Batch, float]]:
+def for_workers(family: list[Cell]) -> Callable[..., tuple[Batch | None, float]]:
     cell = family[0]
     try:
         pickled = cloudpickle.dumps(family, protocol=5)  # This keeps shared arrays read-only.
@@ -35,14 +40,14 @@ def for_workers(family: list[Cell]) -> Callable[[Wanted], tuple[Batch, float]]:
 
 
 def run_pickled(
-    source: str, key: str, sending: UUID, family: bytes, wanted: Wanted
-) -> tuple[Batch, float]:
+    source: str, key: str, sending: UUID, family: bytes, wanted: Wanted, most_seconds: float
+) -> tuple[Batch | None, float]:
     """The family is this sweep's own `cloudpickle`, never a file's."""
     if source != source_digest():
         raise InputError("A worker has another version of thorndike. Install the same one on all.")
     key_here, runner = _unpickled(sending, family)
-    batch, seconds = runner.run(wanted)
-    return batch if key_here == key else Doubtful(**vars(batch)), seconds
+    batch, seconds = runner.run(wanted, most_seconds)
+    return Doubtful(**vars(batch)) if batch and key_here != key else batch, seconds
 
 
 @functools.lru_cache(8)
@@ -53,31 +58,43 @@ def _unpickled(sending: UUID, family: bytes) -> tuple[str, Runner]:
 
 
 class Audit:
-    """Repeats here one doubtful run for each problem and kind of agent."""
+    """Repeats here one doubtful run of each setting, or of as many as take a share of the time."""
 
-    def __init__(self, interrupted: threading.Event) -> None:
-        self._interrupted, self._checked = interrupted, set[Hashable]()
+    def __init__(self, store: Store) -> None:
+        self._store, self._began = store, time.perf_counter()
+        self._accepted: list[tuple[Cell, range]] = []
+        self._checked: set[Cell] = set()
+        self._seconds: dict[Hashable, float] = {}
 
-    def check(self, cell: Cell, seed: int, batch: Batch) -> None:
-        """The first row of `batch` is of this cell and seed."""
-        kind = id(cell.problem), type(cell.agent)
-        if not isinstance(batch, Doubtful) or kind in self._checked:
-            return
-        self._checked.add(kind)
-        here = self._repeat(cell, seed)
+    def check(self, cell: Cell, seeds: range, batch: Batch, interrupted: threading.Event) -> None:
+        kind, began = (id(cell.problem), type(cell.agent)), time.perf_counter()
+        is_first, spent = kind not in self._seconds, self._seconds.get(kind, 0.0)
+        if cell not in self._checked and spent < _SPARE_SECONDS + (began - self._began) / 4:
+            self._checked.add(cell)
+            if _differs(cell, seeds[0], batch, interrupted):
+                self._store.withdraw(self._accepted)
+                raise InputError(
+                    f"Seed {seeds[0]} of {type(cell.agent).__name__} on {cell.problem.name} gives "
+                    "another result in a worker, which imports your modules for itself. Restart "
+                    "the workers after an edit, pass what you set in a module or class as a "
+                    "field, and use no random numbers but the seeded ones."
+                )
+            # The first has had to compile.
+            self._seconds[kind] = 0.0 if is_first else spent + time.perf_counter() - began
+        self._accepted.append((cell, seeds))
+
+
+def _differs(cell: Cell, seed: int, batch: Batch, interrupted: threading.Event) -> bool:
+    def repeat() -> Any:
+        return stoppable(Runner([cell]).run, interrupted)([(0, range(seed, seed + 1))])[0]
+
+    try:
         # Code that draws random numbers of its own repeats nowhere.
-        if not _agree(here, batch) and _agree(here, self._repeat(cell, seed)):
-            raise InputError(
-                f"Seed {seed} of {type(cell.agent).__name__} on {cell.problem.name} gives another "
-                "result in a worker, which imports your modules for itself. Restart the workers "
-                "after an edit, and pass what you set in a module or class as a field instead."
-            )
-
-    def _repeat(self, cell: Cell, seed: int) -> Batch:
-        try:
-            return stoppable(Runner([cell]).run, self._interrupted)([(0, range(seed, seed + 1))])[0]
-        except CancelledError:
-            raise KeyboardInterrupt from None
+        return not _agree(here := repeat(), batch) and _agree(here, repeat())
+    except CancelledError:
+        raise KeyboardInterrupt from None
+    except Exception:  # It needs what only workers have, such as data from a pool's initializer.
+        return False
 
 
 def _agree(first: Batch, second: Batch) -> bool:
