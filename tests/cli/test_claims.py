@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,11 @@ def test_a_killed_command_holds_no_place(command, rival):
     rival.wait()
     command(*SOLVE, "out")
     assert Path("out/report.html").exists() and not any(Path("out").glob("*.lock"))
+
+
+def test_a_place_that_cannot_be_locked_is_named(command):
+    Path(f"out/.{zlib.crc32(b'report.html'):08x}.lock").mkdir(parents=True)
+    assert "Cannot write out/report.html: " in command(*SOLVE, "out", code=2).err
 
 
 def test_a_command_that_fails_leaves_no_folder(command):

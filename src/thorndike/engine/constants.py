@@ -34,7 +34,7 @@ def _note_of(function: Any) -> _Note:
     if function not in _notes:
         outside = read_by(function)
         likenesses = {name: likeness(value) for name, value in outside.items()}
-        _notes[function] = _Note(likenesses, [*owners_in(tuple(outside.values()))])
+        _notes[function] = _Note(likenesses, [*_owners_in(tuple(outside.values()))])
     return _notes[function]
 
 
@@ -58,19 +58,19 @@ class _Outcomes(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Outcomes())
 
 
-def owners_in(value: Any) -> Iterator[Any]:
+def _owners_in(value: Any) -> Iterator[Any]:
     """The functions and classes whose code may run where `value` is used."""
     if isinstance(value, tuple):
         yield type(value)
         for each in value:
-            yield from owners_in(each)
+            yield from _owners_in(each)
     elif isinstance(value := unjitted(value), type | FunctionType):
         yield value
 
 
 def _compiled_in(root: Any) -> Iterator[tuple[Any, Any]]:
     """Each of a user's functions that `root` may call and that is compiled, and its copy."""
-    owners = [*dict.fromkeys(owners_in(root))]
+    owners = [*dict.fromkeys(_owners_in(root))]
     for owner in owners:
         for copy, method in _copies.get(owner, {owner: ""}).copy().items():
             if note := _notes.get(copy):

@@ -20,7 +20,7 @@ from thorndike.sweeps.interleaving import LANES, advance_lanes
 from thorndike.sweeps.lockstep import FEWEST_RUNS, Lockstep, code_for, suits_lanes, vectors_here
 from thorndike.sweeps.machines import Core
 from thorndike.sweeps.solo import redo_failed
-from thorndike.sweeps.stacked import Lineup, can_stack, is_cheap, new_stack, seeds_of, why_not_read
+from thorndike.sweeps.stacked import Lineup, can_stack_and_read, is_cheap, new_stack, seeds_of
 from thorndike.sweeps.together import run_stacked
 
 Wanted = Sequence[tuple[int, range]]
@@ -43,7 +43,7 @@ class Limits(NamedTuple):
 class Runner:
     def __init__(self, family: Sequence[Cell]) -> None:
         self._family = [cell := copy(family[0]), *family[1:]]
-        self._stacks = not why_not_read(cell) and can_stack(cell)
+        self._stacks = can_stack_and_read(cell)
         self._is_cheap = self._stacks and is_cheap(cell)
         size = sum(array.nbytes for array in arrays_of(cell.example[0]).values())
         self._most = max(1, _BATCH_BYTES // (size + cell.empty_batch(1).readings.nbytes))
@@ -76,9 +76,9 @@ class Runner:
         if self._is_cheap or len(self._family) == 1:
             return Limits(size)
         untimed = min(size, _MOST_UNTIMED_RUNS, int(_BATCH_SECONDS / 4 / self._seconds_a_run))
-        if untimed <= 1 or (size > _MOST_UNTIMED_RUNS and place == self._timed_place):
-            return Limits(size if place == self._timed_place else 1, settings=1)
-        return Limits(untimed, seconds=_BATCH_SECONDS)
+        if place == self._timed_place and (untimed <= 1 or size > _MOST_UNTIMED_RUNS):
+            return Limits(size, settings=1)
+        return Limits(untimed, seconds=_BATCH_SECONDS) if untimed > 1 else Limits(1)
 
     def learn_pace(self, wanted: Wanted, seconds: float) -> None:
         self._seconds_a_run = max(seconds, 1e-6) / sum(len(seeds) for _, seeds in wanted)

@@ -12,7 +12,7 @@ from thorndike.sweeps.cell import Batch, Cell
 from thorndike.sweeps.cuda import MOST_QUEUES
 from thorndike.sweeps.families import family_of, lone_family_of
 from thorndike.sweeps.gpu_refusals import require_portable
-from thorndike.sweeps.stacked import can_stack, why_not_read
+from thorndike.sweeps.stacked import can_stack_and_read
 from thorndike.sweeps.store import Store
 from thorndike.sweeps.workers import for_workers
 
@@ -88,7 +88,7 @@ def families_of(works: Sequence[Work]) -> list[Family]:
     for work in works:
         if (cell := copy(work.cell)).device == "cuda":
             require_portable(cell)
-        stacks = cell.device == "cuda" or (can_stack(cell) and not why_not_read(cell))
+        stacks = cell.device == "cuda" or can_stack_and_read(cell)
         alike.setdefault(family_of(cell) if stacks else lone_family_of(cell), []).append(work)
     return [Family(some) for some in alike.values()]
 

@@ -50,6 +50,10 @@ def can_stack(cell: Cell) -> bool:
     return not (parts_with("needs_service", cell.example[0]) or why_not_stacked(cell))
 
 
+def can_stack_and_read(cell: Cell) -> bool:
+    return not why_not_read(cell) and can_stack(cell)
+
+
 def why_not_read(cell: Cell) -> str:
     """What keeps a kernel from reading the greedy policy of this cell's runs, if anything."""
     interaction, spaces, _ = cell.example
