@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -193,6 +194,18 @@ def test_an_edit_that_a_worker_has_missed_is_refused_and_not_kept(pool, corridor
     with pytest.raises(td.InputError, match="Corridor gives another result in a worker"):
         sweep(executor=pool, out=tmp_path)
     assert not any(tmp_path.rglob("*.batch"))
+
+
+def test_an_edited_file_is_refused_though_no_run_shows_it_until_the_worker_has_it(pool, corridor):
+    module, sweep = corridor
+    Path(module.__file__).write_text(CORRIDOR.replace("1.0, [],", "1.0, [7],"))
+    before = sweep(executor=pool)  # Neither has imported the edit.
+    importlib.reload(module)
+    with pytest.raises(td.InputError, match=f"another version of your module {module.__name__}"):
+        sweep(executor=pool)
+    assert len(td.compare("cliff", td.QLearning(), steps=20, seeds=2, executor=pool).table) == 2
+    pool.submit(exec, f"import importlib, {module.__name__} as m; importlib.reload(m)", {}).result()
+    pd.testing.assert_frame_equal(sweep(executor=pool), before)
 
 
 def test_a_dask_cluster_survives_a_killed_worker(tmp_path, monkeypatch):

@@ -1,11 +1,15 @@
 """Batches in other processes, whose own imports miss what the user has since edited or set."""
 
+import contextlib
 import functools
 import pickle
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
+from importlib.machinery import ModuleSpec
+from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -15,11 +19,15 @@ import numpy as np
 from thorndike.engine.compile import source_digest
 from thorndike.errors import InputError
 from thorndike.experiments.interrupts import stoppable
+from thorndike.problems.problem import digest
 from thorndike.sweeps.batches import Runner, Wanted
 from thorndike.sweeps.cell import Batch, Cell
+from thorndike.sweeps.own_code import is_own
 from thorndike.sweeps.store import Store
 
 _SPARE_SECONDS = 2
+
+_first_seen: dict[str, tuple[ModuleSpec, str | None]] = {}
 
 
 class Doubtful(Batch):
@@ -29,7 +37,8 @@ class Doubtful(Batch):
 def for_workers(family: list[Cell]) -> Callable[..., tuple[Batch | None, float]]:
     cell = family[0]
     try:
-        pickled = cloudpickle.dumps(family, protocol=5)  # This keeps shared arrays read-only.
+        # This protocol keeps shared arrays read-only.
+        pickled = cloudpickle.dumps((family, _own_sources()), protocol=5)
     except (NameError, TypeError, pickle.PicklingError) as error:  # The first, from an annotation.
         raise InputError(
             f"{type(cell.agent).__name__} on {cell.problem.name} cannot be sent to other "
@@ -45,16 +54,35 @@ def run_pickled(
     """The family is this sweep's own `cloudpickle`, never a file's."""
     if source != source_digest():
         raise InputError("A worker has another version of thorndike. Install the same one on all.")
-    key_here, runner = _unpickled(sending, family)
+    key_here, edited, runner = _unpickled(sending, family)
+    if key_here != key and edited:
+        raise InputError(
+            f"A worker has imported another version of your module {edited[0]}. Give the workers "
+            "the same file, then restart them and reload it here."
+        )
     batch, seconds = runner.run(wanted, most_seconds)
     return Doubtful(**vars(batch)) if batch and key_here != key else batch, seconds
 
 
 @functools.lru_cache(8)
-def _unpickled(sending: UUID, family: bytes) -> tuple[str, Runner]:
+def _unpickled(sending: UUID, family: bytes) -> tuple[str, list[str], Runner]:
     """Anew for each sending, as others may have overwritten the classes of the same bytes."""
-    cells = pickle.loads(family)
-    return cells[0].key, Runner(cells)
+    cells, sent = pickle.loads(family)
+    key = cells[0].key  # First, as it may import more.
+    edited = [name for name, source in _own_sources().items() if sent.get(name, source) != source]
+    return key, edited, Runner(cells)
+
+
+def _own_sources() -> dict[str, str]:
+    """A digest of each of the user's modules, as it was when first seen since its last import."""
+    for name, module in sys.modules.copy().items():
+        spec = getattr(module, "__spec__", None)
+        if spec and spec.name == name and _first_seen.get(name, [None])[0] is not spec:
+            _first_seen[name] = spec, None
+            if str(spec.origin).endswith(".py") and is_own(module):
+                with contextlib.suppress(OSError):
+                    _first_seen[name] = spec, digest(Path(spec.origin).read_bytes().splitlines())
+    return {name: source for name, (_, source) in _first_seen.copy().items() if source}
 
 
 class Audit:
