@@ -100,13 +100,35 @@ def test_dates_order_a_log_that_has_the_newest_first(style):
     assert episodes_of(run[::-1], ends="cut-off") == episodes_of(run, ends="cut-off")
 
 
+def test_dates_order_a_log_under_any_heading_unless_they_may_mean_something_else():
+    log = frame().drop(columns=["next_state", "terminated"]).assign(episode=[1, 1, 1, 2, 2])
+    dates = pd.date_range("2024-01-30", periods=5)
+    visits = log.assign(**{"Born": "01/02/1980", "Visit Date": dates})
+    assert episodes_of(visits[::-1])[::-1] == episodes_of(log)
+    due = dates[[1, 0, 2, 4, 3]]
+    assert episodes_of(log.assign(Due=due, Seen=dates)) == episodes_of(log)
+    assert episodes_of(log.assign(wait_time=[3, 1, 2, 5, 4])) == episodes_of(log)
+    for name, column in ("Due", due), ("day", [2, 1, 0, 1, 0]), ("event_time", [9, 8, 7, 6, 5]):
+        with pytest.raises(td.InputError, match=f"--step '{name}'"):
+            td.improve(log.assign(**{name: column}))
+
+
+def test_steps_alone_part_episodes_from_either_end_but_not_interleaved_ones():
+    log = frame().drop(columns=["episode", "next_state"]).assign(step=[0, 1, 0, 1, 0])
+    longer = pd.concat([log[:4].assign(step=range(4), terminated=False), log])
+    for whole in log[:4], longer, longer.drop(columns="terminated"):
+        assert episodes_of(whole[::-1]) == episodes_of(whole)
+    with pytest.raises(td.InputError, match=r"step is 1, which neither.*--episode"):
+        td.improve(log.iloc[[0, 2, 3, 1]])
+
+
 def test_dates_that_leave_the_order_open_are_not_guessed():
     log = frame().drop(columns=["next_state", "terminated"])[:2]
     log["date"] = ["01/02/24", "02/01/24"]
     with pytest.raises(td.InputError, match="--dates"):
         td.improve(log)
-    with pytest.raises(td.InputError, match="latest date first"):
-        td.improve(log.iloc[[0, 1, 1]].drop(columns="episode"), dates="dmy", ends="cut-off")
+    with pytest.raises(td.InputError, match="date is 01/02/24, which neither follows"):
+        td.improve(log.iloc[[0, 0, 1]].drop(columns="episode"), dates="dmy", ends="cut-off")
     assert td.improve(log, dates="mdy").log.reward.tolist() == [1, -2.5]
     assert td.improve(log, dates="dmy").log.reward.tolist() == [-2.5, 1]
 

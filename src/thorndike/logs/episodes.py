@@ -42,8 +42,9 @@ def find_episodes(layout: Layout, states: States, acts: np.ndarray, ends: str | 
             "with --episode, or give --ends cut-off for one long run, or --ends each-row for "
             "separate decisions."
         )
-    rows, is_last, notes = ordered(layout)
-    terminated, truncated = (flags[rows] for flags in _flags(layout))
+    terminated, truncated = _flags(layout)
+    rows, is_last, notes = ordered(layout, terminated | truncated | ~acts)
+    terminated, truncated = terminated[rows], truncated[rows]
     state, following, acts = states.now[rows], states.following[rows], acts[rows]
     after = np.roll(state, -1)
     is_flagged = (terminated | truncated) & np.roll(acts, -1)

@@ -1,6 +1,9 @@
 """The order of a log's rows, by its episodes, steps or dates."""
 
+import re
+
 import numpy as np
+import pandas as pd
 
 from thorndike.errors import InputError
 from thorndike.files.dates import is_counted_date, is_written_date, read_dates
@@ -8,17 +11,24 @@ from thorndike.files.table import Table, key_of
 from thorndike.logs.layout import Layout
 
 _DATED = "date", "time", "datetime", "timestamp", "day", "month", "created", "createdat"
+_COUNTING = re.compile(
+    r".*(date|time|timestamp)|created(at)?|(t|day|week|month|year|period|visit|round|turn)(no|number)?"
+)
+_MOST_LATE_STARTS = 0.1  # An export may begin in the middle of some episodes.
 
 
-def ordered(layout: Layout) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """The rows in order, whether the episode or step column ends an episode at each, and notes."""
+def ordered(layout: Layout, is_end: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The rows in order, whether the episode or step column ends an episode at each, and notes.
+
+    `is_end` tells the rows that a flag marks as the last of an episode.
+    """
     table, rows = layout.table, np.arange(len(layout.table.lines))
     episode = table.labels(layout["episode"])[0][0] if "episode" in layout else np.zeros_like(rows)
     name = layout["step"] if "step" in layout else _contrary_dates(layout, episode)
     steps = _steps(table, name, layout.dates) if name else rows
     notes = [f"The rows were put in order of {name}."] * bool(name and "step" not in layout)
     if "episode" not in layout:
-        rows = rows[::-1] if (np.diff(steps) < 0).all() else rows  # One run, the newest first.
+        rows = _one_after_another(table, name, steps, is_end)
         return rows, np.append(np.diff(steps[rows]) <= 0, True), notes
     rows = np.lexsort((steps, episode))
     is_last = np.append(np.diff(episode[rows]) != 0, True)
@@ -31,25 +41,66 @@ def ordered(layout: Layout) -> tuple[np.ndarray, np.ndarray, list[str]]:
     return rows, is_last, notes
 
 
+def _one_after_another(
+    table: Table, name: str | None, steps: np.ndarray, is_end: np.ndarray
+) -> np.ndarray:
+    """The rows from the top or the bottom, if episodes then start at the first step or a flag."""
+
+    def starts(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        is_start = np.append(True, np.diff(steps[rows]) <= 0)
+        is_late = (steps[rows] > steps.min()) & np.append(True, ~is_end[rows[:-1]])
+        return rows[is_start], rows[is_start & is_late]
+
+    down = np.arange(len(steps))
+    rows = min(down, down[::-1], key=lambda rows: len(starts(rows)[1]))
+    every, late = (some[some != rows[0]] for some in starts(rows))
+    if len(late) > _MOST_LATE_STARTS * len(every):
+        raise InputError(
+            f"{table.place(late[0])}: {name} is {table.columns[str(name)][late[0]]}, which neither "
+            "follows the row beside it nor starts an episode. Name the column that tells episodes "
+            "apart with --episode, or put the rows in the order in which they happened."
+        )
+    return rows
+
+
 def _contrary_dates(layout: Layout, episode: np.ndarray) -> str | None:
     """A column of dates that says that the rows are out of order, as exports often are."""
     table, rows = layout.table, np.argsort(episode, kind="stable")
-    has_episodes, has_next = "episode" in layout, "next_state" in layout
-    for name, cells in table.columns.items():
+    if "episode" in layout and "next_state" in layout:
+        return None  # A wrong order breaks the chain of states, and is refused.
+    is_within = np.diff(episode[rows]) == 0
+    roles, doubtful = {name for names in layout.headings.values() for name in names}, None
+    for name in sorted(table.columns, key=lambda name: key_of(name) not in _DATED):
+        cells, key = table.columns[name], key_of(name)
         is_date = is_written_date(cells[0]) or (
-            key_of(name) != "time" and is_counted_date(cells[0])
+            key in _DATED and key != "time" and is_counted_date(cells[0])
         )
-        if key_of(name) not in _DATED or not is_date or (has_episodes and has_next):
-            continue  # With both, a wrong order breaks the chain of states, and is refused.
-        gaps = np.diff(_times(table, name, layout.dates)[rows])[np.diff(episode[rows]) == 0]
-        if (gaps < 0).any() and (has_episodes or (gaps < 0).all()):
+        is_usual = is_date and key in _DATED
+        may_order = is_usual or (name not in roles and (is_date or _COUNTING.fullmatch(key)))
+        if not may_order or (cells[rows[1:]] == cells[rows[:-1]])[is_within].all():
+            continue
+        times = _times(table, name, layout.dates) if is_date else _counts(table, name)
+        gaps = np.diff(times[rows])[is_within]
+        falls, rises = (gaps < 0).sum(), (gaps > 0).sum()
+        if rises and not falls:
+            return None
+        if "episode" in layout:
+            is_reversed, is_mixed = falls > 0 and not rises, falls > 0 and is_date
+        else:  # Dates may start again with each episode.
+            is_reversed, is_mixed = falls > 2 * rises, False
+        if (is_reversed and is_date) or (is_mixed and is_usual):
             return name
-        if (gaps < 0).any() and not (has_next or (gaps > 0).any()):
-            raise InputError(
-                f"{table.source} has the latest {name} first, and rows that share one. Put the "
-                "rows in the order in which they happened, or name a column with --episode."
-            )
+        doubtful = doubtful or (name if is_reversed or is_mixed else None)
+    if doubtful:
+        raise InputError(
+            f"{table.source} is not in order of {doubtful}. If that is when each row happened, "
+            f"give --step {doubtful!r}. If the rows are in order as they stand, remove the column."
+        )
     return None
+
+
+def _counts(table: Table, name: str) -> np.ndarray:
+    return np.asarray(pd.to_numeric(table.columns[name], errors="coerce"), float)
 
 
 def _steps(table: Table, name: str, date_order: str | None) -> np.ndarray:
