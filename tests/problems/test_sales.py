@@ -115,3 +115,26 @@ def test_columns_that_name_no_items_are_passed_over(write):
 def test_doubtful_files_are_refused(write, text, options, words):
     with pytest.raises(td.InputError, match=words):
         read(write(text), **options)
+
+
+@pytest.mark.parametrize(("spacing", "period"), [("7D", "week"), ("ME", "month"), ("MS", "month")])
+@pytest.mark.parametrize("moved", [-3, 1, 3])
+def test_a_date_that_a_holiday_moved_keeps_its_period(spacing, period, moved):
+    for place in 0, 5, 11:
+        days = pd.Series(pd.date_range("2023-01-02", periods=12, freq=spacing))
+        days[place] += pd.Timedelta(days=moved)
+        assert read(frame(days, units=range(12))) == (list(range(12)), period)
+
+
+def test_numbered_weeks_of_two_years_are_refused_in_any_order():
+    sales = pd.DataFrame({"year": [2023] * 4 + [2024] * 4, "week": [1, 2, 3, 4] * 2, "units": 1})
+    for rows in sales[::-1], sales.sort_values("week"), sales[::-1].drop(columns="year"):
+        with pytest.raises(td.InputError, match="weeks start again"):
+            read(rows)
+    assert read(sales.assign(week=range(8))[::-1]) == ([1] * 8, "period")
+
+
+def test_an_item_that_looks_like_a_number_is_a_name(command, write):
+    sales = write("item,units\n1.1,1\n1.10,3\n1.1,1\n1.10,5\n")
+    options = "solve", "inventory", "-o", f"demand={sales}", "-o", "item=1.10", "--average"
+    assert "1.10 (2 periods, mean demand 4)" in command(*options).out

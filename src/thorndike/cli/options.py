@@ -51,4 +51,6 @@ def assignments(written: list[str] | None) -> dict[str, Any]:
     for name, equals, _ in pairs:
         if not equals:
             raise InputError(f"Write the option {name!r} as NAME=VALUE.")
-    return given(**{name.strip().replace("-", "_"): value for name, _, value in pairs})
+    texts = {name.strip().replace("-", "_"): value for name, _, value in pairs}
+    # An item's code, such as 1.10 or 10-2, is no number.
+    return given(**texts) | {name: texts[name].strip("\"'") for name in texts.keys() & {"item"}}

@@ -11,6 +11,8 @@ from thorndike.files.table import Table, key_of, read_table
 from thorndike.problems.inventory.sales_columns import HEADINGS, date_column, select
 
 _DAY = np.timedelta64(1, "D")
+_USUAL = 0.8
+"""The share of dates that must keep to a week or a month for that to be the period."""
 _BY_CHANCE = 1e-4
 """A spell without sales that is less likely than this means that nothing was on sale."""
 
@@ -79,11 +81,20 @@ def _days(table: Table, order: str | None, is_item: np.ndarray) -> np.ndarray | 
 
 def _refuse_restarts(numbers: np.ndarray, name: str, is_item: np.ndarray, table: Table) -> None:
     """Week 1 of two years would be added up. Numbers may start again only for another item."""
+    rows, year = (
+        np.arange(len(numbers)),
+        next((c for c in table.columns if key_of(c) == "year"), ""),
+    )
+    if year:
+        rows = np.lexsort((numbers, table.columns[year].astype(str)))
+    elif (np.diff(numbers) == -1).sum() > (np.diff(numbers) == 1).sum():
+        rows = rows[::-1]
+    numbers, is_item = numbers[rows], is_item[rows]
     falls = (np.diff(numbers) < -1) & (numbers[:-1] > numbers[0])
     is_doubtful = is_item[:-1] & is_item[1:] | (numbers[1:] < numbers[0])
-    for row in np.flatnonzero(falls & (is_doubtful | ("year" in map(key_of, table.columns))))[:1]:
+    for row in rows[1:][np.diff(numbers) < 0 if year else falls & is_doubtful][:1]:
         raise InputError(
-            f"{table.place(row + 1)}: the {name}s start again, perhaps in a new year. "
+            f"{table.place(row)}: the {name}s start again, perhaps in a new year. "
             "Give dates, or number them all the way through and sort the rows by them."
         )
 
@@ -98,7 +109,8 @@ def _calendar(
         if period:
             raise InputError(f"{table.source} has no dates. Add them, or leave period out.")
         return days - distinct[0], np.ones(np.ptp(days) + 1, bool), "period"
-    own = _spacing(distinct)
+    own, days = _spacing(days, distinct)
+    distinct = np.unique(days)
     if period and own not in (period, "day"):
         raise InputError(f"{table.source} has sales by the {own}. Leave period out.")
     open_days = _open_weekdays(distinct) if own == "day" else np.ones(7, bool)
@@ -127,14 +139,21 @@ def _open_weekdays(days: np.ndarray) -> np.ndarray:
     return is_open | ((1 - len(days) / len(span)) ** closed >= _BY_CHANCE)
 
 
-def _spacing(days: np.ndarray) -> str:
-    if len(days) < 3:
-        return "day"
-    gaps = np.diff(days).astype(int)
-    in_month = [np.ptp(some - some.astype("M8[M]")).astype(int) for some in (days, days + _DAY)]
-    if gaps.min() >= 26 and min(in_month) <= 3:
-        return "month"
-    return "day" if (gaps % 7).any() else "week"
+def _spacing(days: np.ndarray, distinct: np.ndarray) -> tuple[str, np.ndarray]:
+    """The file's own period, and its dates as if no holiday had moved a few of them."""
+    if len(distinct) < 3:
+        return "day", days
+    gaps = np.diff(distinct).astype(int)
+    for shift in 0, 15:  # The second brings the ends of months together.
+        shifted = distinct + shift * _DAY
+        in_month = (shifted - shifted.astype("M8[M]")).astype(int)
+        usual = int(np.median(in_month))
+        if np.mean(np.abs(in_month - usual) <= 3) > _USUAL and gaps.min() >= 20:
+            return "month", (days + (shift - usual + 14) * _DAY).astype("M8[M]").astype("M8[D]")
+    weekdays = np.bincount(distinct.astype(int) % 7)
+    if weekdays.max() > _USUAL * len(distinct):
+        return "week", days + (3 - (days.astype(int) - weekdays.argmax() + 3) % 7) * _DAY
+    return "day", days
 
 
 def _refuse_strays(days: np.ndarray, distinct: np.ndarray, table: Table) -> None:
