@@ -91,3 +91,18 @@ def test_a_file_that_does_not_name_the_symbol_is_pointed_out(write, folder):
 def test_one_series_cannot_price_two_symbols(write):
     with pytest.raises(td.InputError, match="one series"):
         td.backtest(write(ORDERS), PRICES["A"])
+
+
+def test_orders_and_intraday_prices_must_share_a_clock():
+    local = pd.Series(np.arange(1.0, 9), pd.date_range("2024-01-02 09:30", periods=8, freq="h"))
+    zoned = local.tz_localize("America/New_York")
+
+    def profit(prices, zone):
+        dates = [f"2024-01-02 {time}{zone}" for time in ("14:30", "16:30")]
+        orders = pd.DataFrame({"date": dates, "symbol": "X", "shares": [1, -1]})
+        return td.backtest(orders, {"X": prices**2}, cash=100, impact=0).final_value - 100
+
+    assert profit(local, "") == profit(zoned, "-05:00") == 8**2 - 6**2
+    for prices, zone, lacking in (zoned, "", "orders"), (local, "Z", "prices of X"):
+        with pytest.raises(td.InputError, match=f"only the {lacking} have no time zone"):
+            profit(prices, zone)

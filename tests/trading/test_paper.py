@@ -159,3 +159,23 @@ def test_the_commands(command):
     assert first == command("paper", "out/saved.trader", "new.csv", "--json")
     assert len(pd.read_csv(first["journal"])) == first["paper"]["trades"] > 0
     assert "At the close of" in command("paper", "out/saved.trader", "new.csv").out
+
+
+def test_bars_of_another_length_are_refused(trial):
+    slower = td.trade(PRICES[:600:2], warm_up=100, **OPTIONS)
+    for trader, prices in (slower, PRICES), (trial, PRICES[4::5]):
+        with pytest.raises(td.InputError, match="bars of the length that it was trained on"):
+            td.paper(trader, prices)
+    assert len(td.paper(trial, PRICES.drop(PRICES.index[598])[597:]).track.dates) == 101
+
+
+def test_a_backtest_of_its_orders_agrees_across_a_split():
+    prices = PRICES[["close"]].copy()
+    prices.iloc[450:] /= 4
+    terms = {"splits": "adjust", "commission": 1, "impact": 0.001, "borrow": 0}
+    trial = td.trade(prices, **terms, **OPTIONS)
+    orders = trial.orders.assign(symbol="X")
+    equity = td.backtest(orders, {"X": prices}, cash=trial.plan.cash, **terms).equity
+    assert equity.index[0] < prices.index[450] < equity.index[-1]
+    assert equity.tolist() == pytest.approx(trial.equity["trader"][equity.index].tolist())
+    assert orders["price"].tolist() == pytest.approx(prices["close"][orders["date"]].tolist())

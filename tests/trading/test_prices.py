@@ -12,6 +12,9 @@ CLOSES = [1234.5, 1250.0]
 
 SHAPES = {
     "adjusted first": "Date,Close,Adj Close\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
+    "adjusted in brackets": "Date,Close,Close (adj.)\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
+    "turnover": "Date,Value,Last\n2024-03-12,9000,1234.5\n2024-03-13,9000,1250",
+    "a value": "Date,High,Low,Value\n2024-03-12,1300,1200,1234.5\n2024-03-13,1300,1200,1250",
     "newest first": "Date,Close/Last\n03/13/2024,$1250.00\n03/12/2024,$1234.50",
     "short years": "Date, Close\n03/13/24, 1250\n03/12/24, 1234.5",
     "thousands": 'Date,Price,Open\n12 Mar 2024,"1,234.5",1\n13 Mar 2024,"1,250.0",1',
@@ -192,3 +195,8 @@ def test_a_crash_is_not_a_split():
     assert not likely_splits(jump(100, 50, high=[101] * 33, low=[49] * 33))
     assert not likely_splits(pd.DataFrame({"close": [3.0] * 30 + [1]}))
     assert likely_splits(jump(100, 66.5, volume=[1] * 31 + [3, 2])) == {31: 1.5}
+
+
+def test_a_value_outside_its_bar_is_no_price(write):
+    with pytest.raises(td.InputError, match="no column that is clearly the close"):
+        td.read_prices(write("Date,High,Low,Value,LTP\n2024-03-12,3,1,900,2\n2024-03-13,3,1,800,2"))

@@ -97,8 +97,7 @@ def _write(trial: Any, out: Path) -> None:
 
     positions, trades, policy, report, trader = files_in(out, *_FILES)
     write_table(positions, trial.track.columns() | {"benchmark": trial.holding.equity})
-    orders, symbol = trial.track.trades(), trial.trader.symbol or Path(trial.name).stem
-    write_table(trades, orders | {"symbol": [symbol] * len(orders["date"])})  # For `backtest`.
+    write_table(trades, trial.orders.to_dict("list"))
     best = trial.latest.best
     write_table(
         policy, best.columns() | {"followed": [trial.latest.is_followed] * len(best.policy)}

@@ -127,6 +127,12 @@ def _fill_times(
             placed = placed.astype("M8[D]").astype(placed.dtype)
         elif dates.tz and orders.offsets is not None:
             placed = placed - orders.offsets[rows]
+        elif (dates.tz or orders.offsets is not None) and (placed != placed.astype("M8[D]")).any():
+            lacking = "orders" if dates.tz else f"prices of {orders.symbols[symbol]}"
+            raise InputError(
+                f"{orders.table.source}: orders and prices may be on different clocks, as only the "
+                f"{lacking} have no time zone. Add their offset, as in 14:30-05:00 or 19:30Z."
+            )
         for row in rows[
             (placed > instants(dates)[-1]) | (placed < instants(dates)[0] - _LONGEST_CLOSURE)
         ]:

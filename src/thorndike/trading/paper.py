@@ -18,6 +18,7 @@ from thorndike.trading.track import Track
 from thorndike.trading.trader import Trader
 
 _SAME_RETURN = 0.002  # Vendors round, and adjust for dividends, a little differently.
+_MOST_BARS_FOR_A_SHARED_ONE = 1.5  # Vendors also differ on holidays and weekends.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,6 +97,11 @@ def _unit(trader: Trader, prices: pd.DataFrame) -> float:
             f"{source} must reach back past {stamp(seen.index[-1])}, the last date that the trader "
             f"saw, and include it. It runs from {stamp(prices.index[0])} to "
             f"{stamp(prices.index[-1])}."
+        )
+    if max(np.ptp(old), np.ptp(new)) > _MOST_BARS_FOR_A_SHARED_ONE * len(old):
+        raise InputError(
+            f"{source} has {np.ptp(new) + 1:,} bars where the trader saw {np.ptp(old) + 1:,}. "
+            "Give bars of the length that it was trained on."
         )
     scales = prices["close"].to_numpy()[new] / seen["close"].to_numpy()[old]
     usual_move = np.abs(np.diff(np.log(seen["close"].to_numpy()[old]))).mean()

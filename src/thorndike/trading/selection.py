@@ -7,7 +7,7 @@ import numpy as np
 
 from thorndike.errors import InputError, suggestion
 from thorndike.files.table import key_of
-from thorndike.trading.headings import CLOSES, field_of
+from thorndike.trading.headings import CLOSES, field_of, is_vague
 from thorndike.trading.layout import Column, Layout
 
 _BAR = ("open", "high", "low", "close", "volume")
@@ -60,10 +60,12 @@ def _chosen(source: str, symbols: Iterable[str], wanted: str | None) -> str:
 def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[str, Column]:
     """The column to use as "chosen", and any that hold the rest of a bar."""
     source, columns = layout.table.source, layout.columns
-    fields = {}
-    for column in reversed(columns):
+    fields: dict[str, Column] = {}
+    for column in sorted(columns, key=lambda column: is_vague(column.heading)):
         if field := field_of(column.heading):
-            fields[field] = column
+            fields.setdefault(field, column)
+    if "price" in fields and is_vague(fields["price"].heading) and _is_turnover(layout, fields):
+        del fields["price"]
     others = {c.heading.casefold() for c in columns if not field_of(c.heading)}
     if not any(column.heading for column in columns):
         fields = _unheaded(layout)
@@ -83,6 +85,13 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
                 )
             return fields | {"chosen": fields[field]}
     return {"chosen": _series_column(layout, symbol)}
+
+
+def _is_turnover(layout: Layout, fields: dict[str, Column]) -> bool:
+    if not {"high", "low"} <= fields.keys():
+        return False
+    value, high, low = layout.table.numbers(*(fields[n].key for n in ("price", "high", "low")))
+    return bool(((value < low) | (value > high)).mean() > 0.5)
 
 
 def _series_column(layout: Layout, symbol: str | None) -> Column:

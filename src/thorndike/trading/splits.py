@@ -101,6 +101,7 @@ def adjusted(prices: pd.DataFrame, choice: Any) -> tuple[pd.DataFrame, list[str]
     splits = settled_splits(prices, choice)
     factors = shares_per_first_share(len(prices), splits)
     prices = rescaled(prices, factors)
+    prices.attrs["splits"] = {stamp(prices.index[bar]): float(splits[bar]) for bar in splits}
     return prices, split_notes(prices["close"], splits) + unit_notes(factors)
 
 

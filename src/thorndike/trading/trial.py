@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,15 @@ class Trial:
     def positions(self) -> pd.Series:
         """What is held from each unseen bar's close: -1, 0 or 1."""
         return pd.Series(self.track.positions, self.track.dates, name="position")
+
+    @property
+    def orders(self) -> pd.DataFrame:
+        """Its trades as `backtest` takes them: in the shares of their own day."""
+        orders = pd.DataFrame(self.track.trades())
+        dates = self.track.dates[self.track.orders != 0]
+        for date, ratio in self.history.prices.attrs.get("splits", {}).items():
+            orders.loc[dates >= date, ["shares", "price"]] *= np.array([ratio, 1 / ratio])
+        return orders.assign(symbol=self.trader.symbol or Path(self.name).stem)
 
     @property
     def equity(self) -> pd.DataFrame:
