@@ -33,3 +33,8 @@ def test_mistakes_are_named(command):
     assert "Cannot read lost.csv" in command("condition", "lost.csv", code=2).err
     assert "Name the stimulus" in command("condition", "A+", "--timing", "0-5", code=2).err
     assert "model td" in command("condition", "A+", "--representation", "presence", code=2).err
+
+
+def test_a_flag_does_not_silently_replace_a_setting(command):
+    arguments = "condition", "10AB+", "--set", "salience=0.1", "--salience", "A=0.2"
+    assert "salience is given by its own flag and by --set" in command(*arguments, code=2).err

@@ -28,3 +28,13 @@ def test_anything_else_stays_text(text):
 def test_no_code_runs():
     with pytest.raises(td.InputError, match="not a setting"):
         parse("__import__('os').getcwd()")
+
+
+@pytest.mark.parametrize("text", ["20,000,50,000", "1,000,2,000", "Tea (large)"])
+def test_what_only_looks_like_python_stays_text(text):
+    assert parse(text) == text
+
+
+def test_a_number_that_passes_for_a_pair_is_told_its_remedy():
+    with pytest.raises(td.InputError, match="without commas"):
+        td.QLearning(gamma=parse("0,9"))

@@ -50,3 +50,11 @@ def test_one_row_is_not_enough_data(command, write):
     found = command("improve", log, "--json")
     assert found["logged_value"] == found["estimate"] == 1
     assert np.isfinite(found["interval"]).all()
+
+
+def test_an_edge_may_have_a_thousands_separator(command, write):
+    log = write("income,action,reward\n10000,lend,0\n30000,lend,1\n")
+    arguments = "improve", log, "--state", "income", "--ends", "each-row", "--edges"
+    command(*arguments, "income=20,000", "--out", "out")
+    assert len(set(pd.read_csv("out/policy.csv")["state"])) == 2
+    assert "'20,000,50,000'" in command(*arguments, "income=20,000,50,000", code=2).err

@@ -1,6 +1,7 @@
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from support.models import loop
@@ -163,6 +164,14 @@ def test_answers_by_name_and_what_a_rule_loses():
             "loss": pytest.approx(10),
         }
     ]
+
+
+def test_a_list_is_no_rule_for_states_numbered_out_of_order():
+    rows = [(state, action, action, 1, action) for state in (1, 0) for action in (0, 1)]
+    table = pd.DataFrame(rows, columns=["state", "action", "next_state", "probability", "reward"])
+    with pytest.raises(td.InputError, match="numbered out of order"):
+        td.evaluate(table, [0, 1], gamma=0.5)
+    assert td.evaluate(table[::-1], [0, 1], gamma=0.5).values[1] == pytest.approx(2)
 
 
 def test_a_rule_that_never_ends_loses_without_bound():

@@ -61,7 +61,7 @@ def condition(
 ) -> None:
     """Run a model of classical conditioning on an experiment's design."""
     claim(files_in(out, "report.html", *(f"{n}.csv" for n in _TABLES)), overwrite)
-    chosen = options.assignments(setting) | options.given(
+    chosen = options.given(
         **{"us": us, "context": context, "configural": configural, "orders": orders},
         **{"beta": beta, "beta_off": beta_off, "alpha": alpha, "gamma": gamma, "lambda_": lambda_},
     )
@@ -72,7 +72,10 @@ def condition(
         "timing": timing and _by_cue("timing", timing),
     }
     chosen |= {name: value for name, value in others.items() if value not in (None, [])}
-    result = td.condition(_joined(design), **chosen)
+    assigned = options.assignments(setting)
+    for name in sorted(assigned.keys() & chosen.keys()):
+        raise InputError(f"{name} is given by its own flag and by --set. Use only the flag.")
+    result = td.condition(_joined(design), **chosen, **assigned)
     if out:
         _write(result, out)
     if json:

@@ -92,9 +92,12 @@ def _headings(written: list[str] | None) -> list[str] | None:
 
 
 def _bins(counts: list[str], edges: list[str]) -> Any:
-    parts = [wish.rpartition("=") for wish in counts + [f"{wish}," for wish in edges]]
-    wishes = {column: options.given(bins=value)["bins"] for column, _, value in parts}
-    if "" in wishes and len(parts) > 1:
+    wishes = {}
+    for wish in counts + edges:
+        column, _, written = wish.rpartition("=")
+        value = options.given(bins=written)["bins"]
+        wishes[column] = [value] if wish in edges and not isinstance(value, tuple) else value
+    if "" in wishes and len(counts + edges) > 1:
         raise InputError(
             "Give one --bins for all columns, or name the column in each, as in age=5."
         )

@@ -83,6 +83,10 @@ def parse(text: str) -> Any:
     code = re.sub(r"(?<=\d) ?%$", "e-2", text.strip())
     if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", code) and ",0" in code:  # 128,128 is a pair.
         code = code.replace(",", "")
+    if re.fullmatch(r"[\d., ]+", code) and re.search(r"\d,0\d", code):
+        return text  # Python would read 1,000,2,000 as four numbers.
+    if (call := re.match(r"(\w+) +\(", code)) and not _is_setting(call[1]):
+        return text  # A name such as Tea (large).
     try:
         with warnings.catch_warnings(action="ignore"):  # Python's advice on text that is no code.
             tree = ast.parse(code, mode="eval")
@@ -91,6 +95,11 @@ def parse(text: str) -> Any:
         raise
     except SyntaxError, ValueError, TypeError, ArithmeticError, RecursionError, MemoryError:
         return text
+
+
+def _is_setting(name: str) -> bool:
+    getattr(sys.modules["thorndike"], name, None)  # A public setting is imported when first named.
+    return name in OUR_SETTINGS
 
 
 def _value_of(node: ast.expr) -> Any:
@@ -103,8 +112,7 @@ def _value_of(node: ast.expr) -> Any:
     if not isinstance(node, ast.Call):
         return ast.literal_eval(node)
     name = ast.unparse(node.func).removeprefix("td.")
-    getattr(sys.modules["thorndike"], name, None)  # A public setting is imported when first named.
-    if name not in OUR_SETTINGS:
+    if not _is_setting(name):
         raise InputError(
             f"{name!r} is not a setting of the library.{suggestion(name, OUR_SETTINGS)}"
         )
@@ -127,7 +135,7 @@ def number(low: float = -math.inf, high: float = math.inf, *, above: bool = Fals
         bounds = [f" {'above' if above else 'at least'} {low:g}"] if low > -math.inf else []
         bounds += [f" at most {high:g}"] if high < math.inf else []
         wanted = "a number" + " and".join(bounds) if bounds else "a finite number"
-        raise InputError(f"{name} must be {wanted}, not {value!r}.")
+        raise InputError(f"{name} must be {wanted}, not {_refused(value)}")
 
     return check
 
@@ -140,9 +148,14 @@ def whole(low: int = 0, high: int = 2**62) -> Check:
         if is_number and low <= value <= high and value == int(value):
             return int(value)
         most = f" to {high:,}" if high < 2**62 or (is_number and value > high) else ""
-        raise InputError(f"{name} must be a whole number from {low}{most}, not {value!r}.")
+        raise InputError(f"{name} must be a whole number from {low}{most}, not {_refused(value)}")
 
     return check
+
+
+def _refused(value: Any) -> str:
+    """On the command line, 12,500 and 0,5 are pairs."""
+    return f"{value!r}." + " Write it without commas." * isinstance(value, tuple)
 
 
 def one_of(*choices: Any) -> Check:

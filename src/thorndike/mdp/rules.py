@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -92,6 +93,13 @@ def rule_entries(rule: Any, model: Offers) -> Iterator[Entry]:
         if len(rule) != len(model.states):
             raise InputError(
                 f"A rule as a list needs an action for each of the {len(model.states):,} states."
+            )
+        if all(isinstance(state, int) for state in model.states) and any(
+            first > second for first, second in pairwise(model.states)
+        ):
+            raise InputError(
+                "The states are numbered out of order, so a list could be read in two ways. "
+                "Give the rule as a dict, such as dict(enumerate(rule))."
             )
         rule = dict(zip(model.states, rule, strict=True))
     if hasattr(rule, "items") and not hasattr(rule, "columns"):
