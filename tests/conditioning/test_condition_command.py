@@ -37,4 +37,4 @@ def test_mistakes_are_named(command):
 
 def test_a_flag_does_not_silently_replace_a_setting(command):
     arguments = "condition", "10AB+", "--set", "salience=0.1", "--salience", "A=0.2"
-    assert "salience is given by its own flag and by --set" in command(*arguments, code=2).err
+    assert "salience is given twice" in command(*arguments, code=2).err

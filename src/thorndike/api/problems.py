@@ -1,8 +1,10 @@
 """From whatever a user calls a problem to a `Problem`."""
 
+import inspect
 import os
 import re
 import sys
+from annotationlib import Format
 from pathlib import Path
 from typing import Any
 
@@ -98,11 +100,24 @@ def _from_gymnasium(source: str, options: dict[str, Any]) -> Problem:
             "shows the built-ins."
         )
     try:
-        return _given(gym.make(source, **options))
+        made = gym.make(source, **options)
+        _require_flags(type(made.unwrapped), options)
+        return _given(made)
     except InputError:
         raise
     except (gym.error.Error, TypeError, ImportError, KeyError, ValueError, AssertionError) as error:
         raise InputError(f"Gymnasium cannot make {source}: {error}") from error
+
+
+def _require_flags(make: type, options: dict[str, Any]) -> None:
+    """Gymnasium would take a misspelt False, or the pair True,False, for True."""
+    parameters = inspect.signature(make, annotation_format=Format.FORWARDREF).parameters
+    for name in (name for name in parameters if isinstance(options.get(name), str | tuple | list)):
+        if isinstance(parameters[name].default, bool):
+            raise InputError(
+                f"{name} must be True or False, not {options[name]!r}. To compare both, list two "
+                "problems in Python or in a TOML file."
+            )
 
 
 def _from_file(path: Path, options: dict[str, Any]) -> Problem:

@@ -19,16 +19,16 @@ def _list(meaning: str, *names: str) -> Any:
 
 def compare(
     problems: Annotated[list[str], typer.Argument(help="Problems as for train, or one TOML file.")],
-    agent: Annotated[str | None, _list("The learners. `thorndike list` shows them.")] = None,
-    alpha: Annotated[str | None, _list("Step sizes.")] = None,
+    agent: Annotated[list[str] | None, _list("The learners. `thorndike list` shows them.")] = None,
+    alpha: Annotated[list[str] | None, _list("Step sizes.")] = None,
     epsilon: Annotated[
-        str | None, _list("Chances of a random action.", "--epsilon", "--rar")
+        list[str] | None, _list("Chances of a random action.", "--epsilon", "--rar")
     ] = None,
     planning_steps: Annotated[
-        str | None, _list("Planning steps.", "--planning-steps", "--dyna")
+        list[str] | None, _list("Planning steps.", "--planning-steps", "--dyna")
     ] = None,
-    initial: Annotated[str | None, _list("First values.")] = None,
-    gamma: Annotated[str | None, _list("Discounts.")] = None,
+    initial: Annotated[list[str] | None, _list("First values.")] = None,
+    gamma: Annotated[list[str] | None, _list("Discounts.")] = None,
     agent_option: Annotated[
         list[str] | None,
         text("Any other option of the agents. Repeatable.", "--set", kind="NAME=A,B,..."),
@@ -57,15 +57,15 @@ def compare(
     settings = options.given(
         seeds=seeds, steps=steps, episodes=episodes, time_limit=time_limit, points=points
     )
-    settings |= options.given(
-        alpha=alpha, epsilon=epsilon, planning_steps=planning_steps, initial=initial, gamma=gamma
-    )
+    swept = {"alpha": alpha, "epsilon": epsilon, "planning_steps": planning_steps}
+    swept |= {"initial": initial, "gamma": gamma}
+    settings |= options.given(**{name: ", ".join(each) for name, each in swept.items() if each})
     chosen = options.assignments(problem_option)
     if chosen and is_sweep_file(problems[0]):
         raise td.InputError("Give the problems' options in the TOML file.")
     sources = [td.problem(problem, **chosen) for problem in problems] if chosen else problems
-    agents = agent and _split(agent)
-    settings |= {"seed": seed, "by": by, "device": device} | options.assignments(agent_option)
+    agents = _split(",".join(agent)) if agent else None
+    settings = options.assignments(agent_option, **settings, seed=seed, by=by, device=device)
     sweep = sweep_of(sources if len(sources) > 1 else sources[0], agents, **settings)
     folder = _Folder(out, sweep, overwrite) if out else None
     try:

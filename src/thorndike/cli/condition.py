@@ -72,10 +72,7 @@ def condition(
         "timing": timing and _by_cue("timing", timing),
     }
     chosen |= {name: value for name, value in others.items() if value not in (None, [])}
-    assigned = options.assignments(setting)
-    for name in sorted(assigned.keys() & chosen.keys()):
-        raise InputError(f"{name} is given by its own flag and by --set. Use only the flag.")
-    result = td.condition(_joined(design), **chosen, **assigned)
+    result = td.condition(_joined(design), **options.assignments(setting, **chosen))
     if out:
         _write(result, out)
     if json:

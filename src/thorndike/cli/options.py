@@ -46,11 +46,17 @@ def given(**options: str | None) -> dict[str, Any]:
     return {name: parse(value) for name, value in options.items() if value is not None}
 
 
-def assignments(written: list[str] | None) -> dict[str, Any]:
-    pairs = [assignment.partition("=") for assignment in written or []]
-    for name, equals, _ in pairs:
+def assignments(written: list[str] | None, **flags: Any) -> dict[str, Any]:
+    """NAME=VALUE pairs as values, together with those of any `flags` that were given."""
+    texts, flags = {}, {name: value for name, value in flags.items() if value is not None}
+    for name, equals, value in (assignment.partition("=") for assignment in written or []):
         if not equals:
             raise InputError(f"Write the option {name!r} as NAME=VALUE.")
-    texts = {name.strip().replace("-", "_"): value for name, _, value in pairs}
+        if (name := name.strip().replace("-", "_")) in texts or name in flags:
+            raise InputError(
+                f"{name} is given twice. Give it once, with commas between any values."
+            )
+        texts[name] = value
     # An item's code, such as 1.10 or 10-2, is no number.
-    return given(**texts) | {name: texts[name].strip("\"'") for name in texts.keys() & {"item"}}
+    names = {name: texts[name].strip("\"'") for name in texts.keys() & {"item"}}
+    return flags | given(**texts) | names

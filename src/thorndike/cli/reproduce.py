@@ -43,7 +43,7 @@ def reproduce(
     if quick and full:
         raise InputError("Give --quick or --full, not both.")
     settings: dict[str, Any] = {"size": "quick" if quick else "full" if full else "usual"}
-    settings |= options.assignments(setting) | ({} if seed is None else {"seed": seed})
+    settings |= options.assignments(setting, seed=seed)
     wanted = [
         each for name in names for each in (names_of_all(long) if name.lower() == "all" else [name])
     ]

@@ -56,8 +56,8 @@ def train(
         planning_steps=planning_steps,
         initial=initial,
     )
-    learning |= options.assignments(agent_option)
-    rules = options.assignments(problem_option) | options.given(time_limit=time_limit)
+    learning = options.assignments(agent_option, **learning)
+    rules = options.assignments(problem_option, **options.given(time_limit=time_limit))
     aims = options.given(steps=steps, episodes=episodes, tolerance=tolerance, gamma=gamma)
     if game := game_name(problem):
         if log:
