@@ -77,3 +77,8 @@ def test_weights_that_do_not_fit_are_refused(change, tmp_path):
     write_archive(tmp_path / "p", "player", record, arrays | change)
     with pytest.raises(td.InputError, match="do not fit"):
         load_player(tmp_path / "p").built()
+
+
+def test_a_table_is_refused_for_a_large_game():
+    with pytest.raises(td.InputError, match="too many positions for a table"):
+        td.train_game("connect-four", td.Afterstate(), episodes=1)

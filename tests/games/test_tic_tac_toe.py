@@ -153,3 +153,14 @@ def test_a_player_trained_against_a_function_loads_with_its_score(tmp_path):
 def test_bad_settings(options, message):
     with pytest.raises(td.InputError, match=message):
         td.train_game(NAME, **options)
+
+
+def test_a_callable_opponent_may_keep_its_game():
+    class Bot:
+        game = td.game(NAME)
+
+        def __call__(self, position):
+            return first_free(position)
+
+    scores = (td.train_game(NAME, opponent=who, episodes=100).score for who in (Bot(), first_free))
+    assert next(scores) == next(scores)

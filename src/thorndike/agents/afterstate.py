@@ -218,4 +218,9 @@ class Afterstate(Settings):
         if self.values:
             values = self.values.build(setup.spaces, 0.0, setup.generator)
             return LogOdds(values, zeros(values.cells.shape))
+        if isinstance(states, Box):
+            raise InputError(
+                "This game has too many positions for a table. Give values, such as Network(), or "
+                "leave the agent out and change only options such as epsilon."
+            )
         return PlainChance(new_table(setup.spaces, EVEN, setup.generator))

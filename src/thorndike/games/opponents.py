@@ -97,7 +97,7 @@ class Opponent(Settings):
                 raise InputError(
                     f"{name} is an option of the opponent {' or '.join(who)}. Leave it out."
                 )
-        if hasattr(self.who, "game"):
+        if self._is_player:
             if (self.who.game.name, self.who.game.fingerprint()) != (game.name, game.fingerprint()):
                 raise InputError(f"That player plays {self.who.game.name}, not this {game.name}.")
         elif callable(self.who) and not isinstance(game, ListedGame):
@@ -111,10 +111,14 @@ class Opponent(Settings):
                 f"Choose from {', '.join(known)}."
             )
 
+    @property
+    def _is_player(self) -> bool:
+        return hasattr(self.who, "game") and not callable(self.who)
+
     def policy(self, game: ListedGame, against: tuple[int, ...]) -> np.ndarray:
         """The chance of each move, when it faces a learner in any of the seats `against`."""
         graph = game.graph
-        if hasattr(self.who, "game"):
+        if self._is_player:
             return np.array(self.who.policy)
         if callable(self.who):
             return _tabulated(game, self.who, against)
@@ -133,7 +137,7 @@ class Opponent(Settings):
         """For a game that is not listed."""
         if isinstance(self.who, Absent):
             self.who()
-        if hasattr(self.who, "game"):
+        if self._is_player:
             rival: Rival = self.who.built()[1]
             return rival
         if isinstance(game, ConnectFour):  # At depth 0 it is random, and needs no second loop.
