@@ -184,3 +184,43 @@ def test_a_stepped_environment_keeps_a_new_time_limit():
     env = td.env(WindyLake(), time_limit=1)
     env.reset(seed=0)
     assert env.step(0)[3]
+
+
+def test_a_wrapper_may_overrule_the_time_limit_inside_it():
+    class Continuing(gym.Wrapper):
+        def step(self, action):
+            state, reward, terminated, truncated, info = self.env.step(action)
+            return (
+                self.env.reset()[0] if terminated or truncated else state,
+                reward,
+                False,
+                False,
+                info,
+            )
+
+    env = Continuing(gym.make("FrozenLake-v1"))
+    run = td.train(env, AGENT, steps=300)
+    assert run.episodes == 0 and len(run.greedy_returns(2)) == 2
+    assert td.train(env, AGENT, steps=300, time_limit=100).episodes == 3
+
+
+def test_a_replay_that_ends_too_soon_starts_a_new_episode():
+    class Fuse(gym.Env):
+        """Its episodes grow longer, so none can be repeated."""
+
+        observation_space = action_space = spaces.Discrete(1)
+        length = 0
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            self.left = self.length = self.length + 1
+            return 0, {}
+
+        def step(self, action):
+            assert self.left
+            self.left -= 1
+            return 0, 0.0, not self.left, False, {}
+
+    for steps in 11, 12:
+        resumed = td.train(Fuse(), steps=20, resume=td.train(Fuse(), AGENT, steps=steps))
+        assert resumed.steps == 20 and resumed.summary.notes

@@ -37,11 +37,8 @@ def start_interaction(
     if getattr(agent, "exploring_starts", False):
         world = starting_anywhere(world, problem)
     inside, outside = (world, None) if is_compiled(world) else (None, world)
-    return (
-        new_interaction(inside, spaces, agent, new_log(spaces), problem.time_limit, seed),
-        spaces,
-        outside,
-    )
+    limit = None if problem.stops_itself else problem.time_limit
+    return new_interaction(inside, spaces, agent, new_log(spaces), limit, seed), spaces, outside
 
 
 def new_driver(

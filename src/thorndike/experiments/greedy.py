@@ -48,7 +48,7 @@ class GreedyRule(NamedTuple):
 
 def greedy_trial(problem: Problem, values_for: Callable[[Spaces], Values]) -> tuple[Problem, Agent]:
     """Without a time limit, episodes stop at 10,000 steps."""
-    limited = problem.with_time_limit(problem.time_limit or _UNLIMITED_EPISODE)
+    limited = problem.for_trials().with_time_limit(problem.time_limit or _UNLIMITED_EPISODE)
     return limited, Controller(lambda spaces: GreedyRule(values_for(spaces)))
 
 

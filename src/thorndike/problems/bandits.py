@@ -97,6 +97,14 @@ class Bandit(Problem):
         pulls = {arm: [(1.0, 0, mean, True)] for arm, mean in enumerate(self._centres.tolist())}
         return Model.from_function(lambda _: pulls, 0)
 
+    def for_trials(self) -> Problem:
+        if not self.model:
+            raise InputError(
+                f"Each run of {self.name} has its own arms, so its greedy policy cannot be played "
+                "afresh. Judge it by its regret, or by its last returns."
+            )
+        return self
+
     def fingerprint(self) -> str:
         return digest(self._centres, tuple(self._arms))
 

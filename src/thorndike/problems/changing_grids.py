@@ -68,6 +68,9 @@ class ChangingGrid(Problem):
     def panels(self) -> tuple[Panel, ...]:
         return self.after.panels
 
+    def for_trials(self) -> Problem:
+        return self.after
+
     def fingerprint(self) -> str:
         return digest(self.before.fingerprint(), self.after.fingerprint(), self.change_at)
 

@@ -38,7 +38,7 @@ class SteppedMemory(SteppedProblem):
     def __init__(self, inner: Any, histories: Histories, names: Names, name: str) -> None:
         super().__init__(Remembering(inner, histories), name, None, inner._uses_mask)
         self._names, self.action_names = names, inner.action_names
-        self.time_limit = inner.time_limit
+        self.time_limit, self.stops_itself = inner.time_limit, inner.stops_itself
 
     @cached_property
     def spaces(self) -> Spaces:

@@ -28,7 +28,7 @@ _SILENT_WRAPPERS = OrderEnforcing, PassiveEnvChecker, TimeLimit
 def gym_problem(env: gym.Env[Any, Any]) -> Problem:
     if isinstance(env, ProblemEnv):
         return env.problem
-    *wrappers, core = layers = _layers(env)
+    *wrappers, core = layers = layers_of(env)
     name = env.spec.id if env.spec else type(core).__name__
     known = _known_problem(core, name) if _leave_dynamics_alone(layers) else None
     if (
@@ -41,17 +41,17 @@ def gym_problem(env: gym.Env[Any, Any]) -> Problem:
         # Taxi's mask is advice, and a wrapper may have renumbered the actions that a mask names.
         renumbered = any(isinstance(wrapper, gym.ActionWrapper) for wrapper in wrappers)
         problem = SteppedProblem(env, name, known, not (renumbered or isinstance(core, TaxiEnv)))
-    problem.time_limit = _time_limit(env)
+    problem.time_limit, problem.stops_itself = _time_limit(env), problem is not known
     return problem
 
 
-def _layers(env: Any) -> list[Any]:
+def layers_of(env: Any) -> list[Any]:
     """The wrappers, outermost first, and then the environment itself."""
-    return [env, *_layers(env.env)] if isinstance(env, gym.Wrapper) else [env]
+    return [env, *layers_of(env.env)] if isinstance(env, gym.Wrapper) else [env]
 
 
 def _time_limit(env: gym.Env[Any, Any]) -> int | None:
-    limits = [layer._max_episode_steps for layer in _layers(env) if isinstance(layer, TimeLimit)]
+    limits = [layer._max_episode_steps for layer in layers_of(env) if isinstance(layer, TimeLimit)]
     return min(limits, default=None)
 
 

@@ -78,7 +78,7 @@ class GymWorld:
         self._env, self._states, self._actions, self._uses_mask = env, states, actions, uses_mask
         self._seed: int | None = None
         self._generator_at_reset: Any = None
-        self._taken, self._total = array("i"), 0.0
+        self._taken, self._total, self._is_over = array("i"), 0.0, False
         self.legal: Any = None
         """The mask of legal actions in the latest state, if the environment gives one."""
         self.duration = 1.0
@@ -93,7 +93,7 @@ class GymWorld:
             except gym.error.DependencyNotInstalled as error:  # As when it renders for a human.
                 raise InputError(f"The environment cannot start: {error}") from error
         self._generator_at_reset, self._taken = self._env.np_random.bit_generator.state, array("i")
-        self._total = 0.0
+        self._total, self._is_over = 0.0, False
         return self._observe(*_unpacked(self._env.reset(), 2, "reset", "observation, info"))
 
     def step(self, action: int) -> tuple[State, Any, Any, Any]:
@@ -107,6 +107,7 @@ class GymWorld:
             self.duration = info.get("duration", 1.0)
         if isinstance(reward, int | float | np.number):  # The learner refuses any other.
             self._total += float(reward)
+        self._is_over = bool(terminated or truncated)
         return self._observe(observation, info), reward, terminated, truncated
 
     def _observe(self, observation: Any, info: dict[str, Any]) -> State:
@@ -119,6 +120,7 @@ class GymWorld:
             "generator": self._generator_at_reset,
             "taken": self._taken.tolist(),
             "total": self._total,
+            "is_over": self._is_over,
         }
 
     def replay(self, bookmark: dict[str, Any], random: Random) -> State:
@@ -130,8 +132,11 @@ class GymWorld:
         self._env.np_random.bit_generator.state = bookmark["generator"]
         state = self.reset(random)
         for action in bookmark["taken"]:
+            if self._is_over:
+                return None
             state = self.step(action)[0]
-        return state if self._total == bookmark["total"] else None
+        is_same = (self._total, self._is_over) == (bookmark["total"], bookmark["is_over"])
+        return state if is_same else None
 
 
 def _unpacked(returned: Any, count: int, method: str, wanted: str) -> Any:

@@ -36,6 +36,8 @@ class Panel:
 class Problem(ABC):
     name: str
     time_limit: int | None = None
+    stops_itself = False
+    """Whether the time limit is the world's own, which a wrapper may then overrule."""
     costs = False
     measure_names: tuple[str, ...] = ()
     """What the running totals in the world's `measures` array are, such as regret."""
@@ -77,8 +79,12 @@ class Problem(ABC):
 
     def with_time_limit(self, steps: int) -> Self:
         limited = copy.copy(self)
-        limited.time_limit = steps
+        limited.time_limit, limited.stops_itself = steps, False
         return limited
+
+    def for_trials(self) -> Problem:
+        """Where a policy that was learned here plays new episodes."""
+        return self
 
     def in_model(self, policy: np.ndarray) -> np.ndarray:
         """An action for each of the model's states, given one for each state that learners see."""
