@@ -67,3 +67,23 @@ class Slipping(td.ValueAgent):
 
     def build(self, setup):
         return SlippingRule(self.build_values(setup), self.by)
+
+
+@td.part
+class HabitRule(NamedTuple):
+    values: object
+    habit: int
+
+    def act(self, state, random):
+        return self.habit
+
+    def learn(self, step, random):
+        pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Habit(td.ValueAgent):
+    """Draws the one action that it takes. Seeds 0 and 1 draw the same."""
+
+    def build(self, setup):
+        return HabitRule(self.build_values(setup), int(setup.generator.random() < 0.5))

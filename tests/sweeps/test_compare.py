@@ -1,5 +1,6 @@
 import re
 import tracemalloc
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import gymnasium as gym
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.models import loop
-from support.own_parts import own_world
+from support.own_parts import Habit, own_world
 
 import thorndike as td
 from thorndike.api.comparing import sweep_of
@@ -297,3 +298,54 @@ class Overflowing(NamedTuple):
 def test_a_trial_that_diverges_gives_no_score():
     table = td.compare(Overflowing(np.zeros(1)), td.QLearning(), steps=20, seeds=2).table
     assert table.steps.tolist() == [20, 20] and table.greedy_return.isna().all()
+
+
+def test_a_field_that_a_learner_draws_is_each_seeds_own():
+    arms = td.problem("bandit", means=[0, 1], noise=0)
+    regrets = [td.train(arms, Habit(), seed=n, steps=5).measures["regret"] for n in range(12)]
+    assert regrets[0] == regrets[1] and len(set(regrets)) == 2
+    assert td.compare(arms, Habit(), seeds=12, steps=5).table.regret.tolist() == regrets
+
+
+@pytest.mark.parametrize("points", [2, 3, 25])
+def test_the_final_return_is_of_the_last_fifth_whatever_the_points(points):
+    def final(**budget):
+        return td.compare("cliff", td.QLearning(), seeds=1, points=points, **budget).table
+
+    returns = td.train("cliff", td.QLearning(), episodes=100).returns
+    assert final(episodes=100).final_return[0] == pytest.approx(returns[80:].mean())
+    pd.testing.assert_frame_equal(final(steps=10**4, episodes=10**7), final(steps=10**4))
+
+
+def test_fewer_losses_rank_higher():
+    shop = td.problem("inventory", simulate=True)
+    means = td.compare(shop, td.QLearning(), epsilon=[0.05, 1], seeds=2, steps=2000, by="lost")
+    assert means.summary["mean"][0] < means.summary["mean"][1]
+
+
+def test_agents_that_print_alike_are_told_apart_by_their_arrays():
+    @dataclass(frozen=True, kw_only=True)
+    class Warm(td.QLearning):
+        prior: np.ndarray = None
+
+    priors = np.zeros((3, 2000))
+    priors[2, 1000] = 1
+    assert len(sweep_of(LAKE, [Warm(prior=prior) for prior in priors]).cells) == 2
+
+
+def test_greedy_play_is_in_the_world_that_was_learned():
+    door = td.ChangingGrid(["S#G", "..."], ["S.G", "..."], change_at=2000, noise=0, time_limit=100)
+    agent = td.QLearning(gamma=1, epsilon=0.3)
+    assert set(td.train(door, agent, steps=20_000).greedy_returns()) == {0}
+    table = td.compare(door, agent, steps=20_000, seeds=2, by="greedy_return").table
+    assert table.greedy_return.tolist() == table.optimal_value.tolist() == [0, 0]
+    with pytest.raises(td.InputError, match="has its own arms"):
+        td.compare("bandit", td.EpsilonBandit(), steps=10**12, by="greedy_return")
+
+
+def test_no_repeated_flag_is_dropped(command):
+    sweep = "compare", LAKE, "--steps", 100, "--seeds", 1, "--alpha", "0.1,0.2"
+    found = command(*sweep, "--alpha", 0.3, "--agent", "q-learning", "--agent", "sarsa", "--json")
+    assert len(found["runs"]) == 6
+    assert "alpha is given twice" in command(*sweep, "--set", "alpha=0.5", code=2).err
+    assert "True or False" in command(*sweep, "-o", "is_slippery=True,False", code=2).err

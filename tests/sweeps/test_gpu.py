@@ -13,7 +13,7 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
-from support.own_parts import Slipping
+from support.own_parts import Habit, Slipping
 
 import thorndike as td
 from thorndike.engine.hints import checks_indices
@@ -451,3 +451,8 @@ class Allocating(NamedTuple):
 def test_a_part_that_only_the_cpu_can_compile_is_refused_by_name():
     with pytest.raises(td.InputError, match=r"(?s)Allocating does not compile.*device cpu"):
         td.compare(Allocating(), td.QLearning(), steps=100, device="cuda")
+
+
+def test_a_run_that_draws_another_field_goes_to_the_cores(either_device):
+    arms = td.problem("bandit", means=[0, 1], noise=0)
+    assert assert_same_on_both(arms, Habit(), steps=5, seeds=12).table.regret.nunique() == 2

@@ -60,13 +60,20 @@ def differences(one: Any, other: Any) -> set[str] | None:
     arrays, twins = arrays_of(one), arrays_of(other)
     if any(np.may_share_memory(*pair) for pair in combinations(arrays.values(), 2)):
         return None
+    if not are_alike(one, other):
+        return None
+    return {path for path, array in arrays.items() if array.tobytes() != twins[path].tobytes()}
+
+
+def are_alike(one: Any, other: Any) -> bool:
+    """Whether they differ only in the contents of writable arrays."""
     for (path, field), (other_path, twin) in zip(walk(one), walk(other), strict=False):
         if path != other_path or type(field) is not type(twin):
-            return None
+            return False
         is_writable = isinstance(field, np.ndarray) and field.flags.writeable
         is_alike = isinstance(field, tuple) or field is twin
         if not (
             is_alike or (field.shape == twin.shape if is_writable else np.array_equal(field, twin))
         ):
-            return None
-    return {path for path, array in arrays.items() if array.tobytes() != twins[path].tobytes()}
+            return False
+    return True

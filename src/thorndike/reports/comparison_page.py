@@ -102,17 +102,17 @@ def _curves(plots: list[Plot], contest: Contest, name: str, suffix: str) -> None
     with plotting(
         plots, title + suffix, "Means over seeds with 95% bands, for the best settings.", 3.9
     ) as axes:
-        lines = []
+        lines, budget = [], shown[0].setting.cell.budget
+        unit = "episode" if budget.episodes and not budget.steps else "step"
         for runs in shown:
             points = [column[np.isfinite(column)] for column in runs.curves[name].T]
             means = np.array([point.mean() if len(point) else np.nan for point in points])
             margins = np.array(
                 [statistics.margin(point) if len(point) > 1 else 0.0 for point in points]
             )
-            lines += axes.plot(runs.setting.cell.marks, means)
-            axes.fill_between(
-                runs.setting.cell.marks, means - margins, means + margins, alpha=0.2, linewidth=0
-            )
+            marks = np.fmax.reduce(runs.curves[unit + "s"])  # Either budget may come first.
+            lines += axes.plot(marks, means)
+            axes.fill_between(marks, means - margins, means + margins, alpha=0.2, linewidth=0)
         if (optimum := _optimum(contest, name)) is not None:
             axes.axhline(optimum, color=GREY, linestyle=":")
         axes.figure.legend(
@@ -122,7 +122,7 @@ def _curves(plots: list[Plot], contest: Contest, name: str, suffix: str) -> None
             ncols=2,
             fontsize=7,
         )
-        count_axis(axes.xaxis, "Episode" if shown[0].setting.cell.budget.episodes else "Step")
+        count_axis(axes.xaxis, unit.capitalize())
         axes.set_ylabel(title)
 
 

@@ -72,19 +72,26 @@ class Cell:
     def marks(self) -> np.ndarray:
         """The episodes, if they are budgeted, or else the steps at which readings are taken.
 
-        They lie closer together early on, where curves move fastest.
+        They lie closer together early on, where curves move fastest. One begins the last fifth.
         """
         total = self.budget.episodes or self.budget.most_steps
         if self.points >= total:
             return np.arange(1, total + 1)
-        return np.unique(
-            np.ceil(total * (np.arange(1, self.points + 1) / self.points) ** 2).astype(np.int64)
-        )
+        marks = np.ceil(total * (np.arange(1, self.points + 1) / self.points) ** 2).astype(np.int64)
+        if self.points > 1:
+            marks[np.abs(marks[:-1] - self.last_fifth).argmin()] = self.last_fifth
+        return np.unique(marks)
+
+    @property
+    def last_fifth(self) -> int:
+        """The mark after which it begins."""
+        return (self.budget.episodes or self.budget.most_steps) * 4 // 5
 
     def limits(self) -> list[tuple[int, int]]:
-        """The most steps and episodes at each reading."""
-        if self.budget.episodes:
-            return [(self.budget.most_steps, mark) for mark in self.marks.tolist()]
+        """The most steps and episodes at each reading: the same share of each budget."""
+        steps, episodes = self.budget.most_steps, self.budget.episodes
+        if episodes:
+            return [(max(1, steps * mark // episodes), mark) for mark in self.marks.tolist()]
         return [(mark, self.budget.most_episodes) for mark in self.marks.tolist()]
 
     @property
@@ -117,7 +124,12 @@ class Cell:
     def key(self) -> str:
         """Changes with anything that could change a result, the user's own code included."""
         (interaction, _, outside), problem = self.start(0), self.problem
-        task = problem.fingerprint(), problem.time_limit, self.scores.predicted
+        task = (
+            problem.fingerprint(),
+            problem.time_limit,
+            problem.stops_itself,
+            self.scores.predicted,
+        )
         method = self.agent, self.budget, self.points, self.plays, self.device
         own = ingredients([interaction.agent.learner, _own_world(interaction), outside])
         return digest(source_digest(), *task, *method, *own)

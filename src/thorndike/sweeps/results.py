@@ -18,7 +18,8 @@ from thorndike.sweeps.cell import (
     Cell,
 )
 
-LOWER_IS_BETTER = {"gap", "regret", "error", "steps", "steps_to_95"}
+LOWER_IS_BETTER = {"gap", "regret", "error", "steps", "steps_to_95", "trials_to_first_trick"}
+LOWER_IS_BETTER |= {"blocked", "lost", "wait", "squared_wait", "long_waits", "system_time"}
 _MARK = 0.95
 
 
@@ -73,18 +74,15 @@ class Runs:
     def scores(self) -> dict[str, np.ndarray]:
         """A number for each run. All are NaN for a run that diverged."""
         readings, cell = self.batch.readings, self.setting.cell
-        last, used = readings[:, -1], readings[..., EPISODES if cell.budget.episodes else STEPS]
-        early = (used <= 0.8 * used[:, -1:]).sum(axis=1)
-        recent = last - np.where(
-            early[:, None] > 0, readings[np.arange(len(readings)), early - 1], 0.0
-        )
+        last, before = readings[:, -1], np.flatnonzero(cell.marks == cell.last_fifth)
         scores = {
             name: curve[:, -1]
             for name, curve in self._curves_of(readings[:, -1:]).items()
             if name not in ("return", "length")
         }
         scores["mean_return"] = _ratio(last[:, FINISHED], last[:, EPISODES])
-        scores["final_return"] = _ratio(recent[:, FINISHED], recent[:, EPISODES])
+        for recent in (last - readings[:, point] for point in before):
+            scores["final_return"] = _ratio(recent[:, FINISHED], recent[:, EPISODES])
         if cell.plays:
             scores["greedy_return"] = self.batch.greedy_returns
         if (scorer := cell.scores.scorer) and (optimal := cell.scores.optimal_value()) is not None:
@@ -108,12 +106,12 @@ class Runs:
     def learned_nothing(self) -> np.ndarray:
         if "share" in self.scores:
             return np.asarray(~(self.scores["share"] > 0.05))
-        returns = self.curves["return"]
-        first = returns[np.arange(len(returns)), np.isfinite(returns).argmax(axis=1)]
-        last = self.scores.get("greedy_return", self.scores["final_return"])
-        is_unrewarded = ~np.nan_to_num(self.curves["total_reward"]).any(axis=1)
-        is_no_better = ~(last > first) & np.isfinite(first) & self.setting.cell.plays
-        return np.asarray(self.diverged | is_unrewarded | is_no_better)
+        failed = self.diverged | ~np.nan_to_num(self.curves["total_reward"]).any(axis=1)
+        if self.setting.cell.plays:
+            returns = self.curves["return"]
+            first = returns[np.arange(len(returns)), np.isfinite(returns).argmax(axis=1)]
+            failed |= ~(self.scores["greedy_return"] > first) & np.isfinite(first)
+        return np.asarray(failed)
 
 
 def _ratio(totals: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """One run of a sweep by itself. Any run can go this way, whatever Python it needs on the way."""
 
 import contextlib
-import copy
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,9 @@ from thorndike.errors import DivergenceError, InputError
 from thorndike.experiments.greedy import play_greedily
 from thorndike.experiments.interaction import LOG_FULL
 from thorndike.experiments.readout import measures_of, snapshot
-from thorndike.problems.problem import Problem
 from thorndike.sweeps.cell import GREEDY_EPISODES, MEASURES, VALUE, Batch, Cell
 from thorndike.sweeps.machines import Alone
+from thorndike.sweeps.own_copy import copy_of
 from thorndike.sweeps.stacked import Lineup
 
 
@@ -34,7 +33,7 @@ def redo_failed(runs: Lineup, batch: Batch, statuses: np.ndarray) -> None:
 def _run_solo(cell: Cell, seed: int, batch: Batch, row: int) -> None:
     problem, start = cell.problem, cell.start(seed)
     if start[2] is not None:  # Python steps it, so it holds state of its own.
-        start = cell.start(seed, problem := _copy_of(problem))
+        start = cell.start(seed, problem := copy_of(problem))
     run, readings, snapshots = Alone(*start), batch.readings[row], []
     at, tally, predicts = run.at, run.tally, cell.scores.predicted is not None
 
@@ -53,14 +52,3 @@ def _run_solo(cell: Cell, seed: int, batch: Batch, row: int) -> None:
             ).mean()
     if snapshots and cell.scores.scorer:
         readings[: len(snapshots), VALUE] = cell.scores.curve(np.array(snapshots))
-
-
-def _copy_of(problem: Problem) -> Problem:
-    try:
-        return copy.deepcopy(
-            problem, {id(problem.model): problem.model, id(problem.scorers): problem.scorers}
-        )
-    except TypeError as error:
-        raise InputError(
-            f"Each run needs its own copy of {problem.name}, but: {error}. Give it a __deepcopy__."
-        ) from error

@@ -11,11 +11,11 @@ from thorndike.engine.floats import floats_of
 from thorndike.engine.parts import Part, is_ours
 from thorndike.engine.random import stream_seed
 from thorndike.engine.spaces import Box
-from thorndike.engine.stacking import Stack
+from thorndike.engine.stacking import Stack, are_alike
 from thorndike.engine.tree import arrays_of, walk
 from thorndike.experiments.interaction import Interaction
 from thorndike.sweeps.cell import Cell
-from thorndike.sweeps.kernels import Member
+from thorndike.sweeps.kernels import RAISED, Member
 from thorndike.values.table import Table
 
 Lineup = Sequence[tuple[Cell, Sequence[int]]]
@@ -108,8 +108,12 @@ def new_stack(
     stack = Stack(member_of(adjust(first.example[0]), first), len(every_seed))
     for cell, seeds in runs:
         if not is_cloned:
+            usual = (first.example if cell is first else cell.start(0))[0].agent
             for place, seed in enumerate(seeds, row):
-                stack.put(place, member_of(adjust(cell.start(seed)[0]), first))
+                if are_alike(usual, (started := cell.start(seed)[0]).agent):
+                    stack.put(place, member_of(adjust(started), first))
+                else:  # It has drawn a field that a stack's copies share, and must be redone alone.
+                    stack.across(stack.first.interaction.position)[place]["status"] = RAISED
         elif cell is not first:
             stack.put(slice(row, row + len(seeds)), member_of(adjust(cell.start(0)[0]), first))
         row += len(seeds)

@@ -16,6 +16,8 @@ from thorndike.problems.problem import Problem, digest
 from thorndike.sweeps.cell import Cell
 from thorndike.sweeps.comparison import Comparison
 from thorndike.sweeps.contest import Contest
+from thorndike.sweeps.own_code import ingredients
+from thorndike.sweeps.own_copy import require_own_copies
 from thorndike.sweeps.results import Runs, Setting
 from thorndike.sweeps.scheduling import Scheduler
 
@@ -98,6 +100,7 @@ def plan_sweep(
     entries, names, size = [], Counter[str](), 0
     for problem, agents in entrants:
         budget.require_an_end(problem)
+        require_own_copies(problem)
         names[problem.name] += 1
         name = problem.name + (f" ({names[problem.name]})" if names[problem.name] > 1 else "")
         agents = _distinct(agents)
@@ -106,6 +109,8 @@ def plan_sweep(
                 f"At different gammas, {by} cannot be compared. Rank by greedy_return."
             )
         score = by or _fair_score(problem, agents)
+        if score == "greedy_return":
+            problem.for_trials()  # Any refusal comes before the work.
         cells = [
             Cell(problem, agent, budget, points, score == "greedy_return", device)
             for agent in agents
@@ -128,11 +133,12 @@ def plan_sweep(
 
 
 def _distinct(agents: Sequence[Agent]) -> list[Agent]:
-    alike: dict[str, list[Agent]] = {}
+    """A repr may leave out an array's middle or a whole field, but is quick and mostly enough."""
+    counts, distinct = Counter(map(repr, agents)), dict[tuple[str, str], Agent]()
     for agent in agents:
-        if agent not in alike.setdefault(repr(agent), []):
-            alike[repr(agent)].append(agent)
-    return [agent for some in alike.values() for agent in some]
+        contents = digest(*ingredients(agent)) if counts[repr(agent)] > 1 else ""
+        distinct.setdefault((repr(agent), contents), agent)
+    return list(distinct.values())
 
 
 def _fair_score(problem: Problem, agents: Sequence[Agent]) -> str:

@@ -1,0 +1,49 @@
+"""Each run of a sweep steps its own copy of an environment."""
+
+import threading
+
+import gymnasium as gym
+import pytest
+
+import thorndike as td
+
+SWEEP = {"agents": td.QLearning(), "seeds": 3, "steps": 300, "by": "total_reward"}
+
+
+def shaped():
+    lake, visits = gym.make("FrozenLake-v1"), [0] * 16
+
+    def bonus():
+        visits[lake.unwrapped.s] += 1
+        return 1 / visits[lake.unwrapped.s]
+
+    return gym.wrappers.TransformReward(lake, lambda reward: reward + bonus())
+
+
+def test_a_lambda_reads_the_copy_and_keeps_its_own_counts():
+    table = td.compare(shaped(), **SWEEP).table
+    runs = [td.train(shaped(), td.QLearning(), steps=300, seed=seed) for seed in range(3)]
+    assert table.mean_return.tolist() == pytest.approx([run.returns.mean() for run in runs])
+
+
+def test_a_class_that_reads_the_original_is_refused():
+    lake = gym.make("FrozenLake-v1")
+
+    class Shaped(gym.RewardWrapper):
+        def reward(self, reward):
+            return reward + lake.unwrapped.s
+
+    with pytest.raises(td.InputError, match=r"Shaped\.reward reads the original as lake"):
+        td.compare(Shaped(lake), **SWEEP)
+
+
+def test_what_cannot_be_pickled_needs_its_own_deepcopy():
+    class Locked(gym.Wrapper):
+        def __init__(self):
+            super().__init__(gym.make("FrozenLake-v1"))
+            self.lock = threading.Lock()
+
+    with pytest.raises(td.InputError, match="Give it a __deepcopy__"):
+        td.compare(Locked(), **SWEEP)
+    Locked.__deepcopy__ = lambda self, memo: Locked()
+    assert td.compare(Locked(), **SWEEP).table.steps.tolist() == [300] * 3
