@@ -105,6 +105,8 @@ def test_dates_order_a_log_under_any_heading_unless_they_may_mean_something_else
     dates = pd.date_range("2024-01-30", periods=5)
     visits = log.assign(**{"Born": "01/02/1980", "Visit Date": dates})
     assert episodes_of(visits[::-1])[::-1] == episodes_of(log)
+    serial = log.assign(visit_date=range(45000, 45005), episode=["1", "\uff11", "1", "2", "2"])
+    assert episodes_of(serial[::-1])[::-1] == episodes_of(log)
     due = dates[[1, 0, 2, 4, 3]]
     assert episodes_of(log.assign(Due=due, Seen=dates)) == episodes_of(log)
     assert episodes_of(log.assign(wait_time=[3, 1, 2, 5, 4])) == episodes_of(log)

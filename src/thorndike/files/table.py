@@ -59,9 +59,7 @@ class Table:
         The labels are integers if all are written so, and else text.
         """
         codes, spellings = pd.factorize(np.concatenate([self.columns[name] for name in names]))
-        cleaned = np.array(
-            [unicodedata.normalize("NFC", unescape(text.strip())) for text in spellings], object
-        )
+        cleaned = np.array([_label(text.strip()) for text in spellings], object)
         merged, labels = pd.factorize(cleaned)
         codes = merged[codes]
         for code in (code for code, label in enumerate(labels) if label in _NO_LABEL):
@@ -112,6 +110,11 @@ class Table:
                 raise InputError(f"{place}: {name} is {spellings[code]!r}. Write true or false.")
         flags: np.ndarray = np.array([word in _YES for word in words], bool)[codes]
         return flags
+
+
+def _label(text: str) -> str:
+    """Full-width digits are digits, but m² is not m2."""
+    return unicodedata.normalize("NFKC" if text.isdecimal() else "NFC", unescape(text))
 
 
 def _read(spellings: np.ndarray, mark: str) -> np.ndarray:

@@ -73,7 +73,7 @@ def _contrary_dates(layout: Layout, episode: np.ndarray) -> str | None:
     for name in sorted(table.columns, key=lambda name: key_of(name) not in _DATED):
         cells, key = table.columns[name], key_of(name)
         is_date = is_written_date(cells[0]) or (
-            key in _DATED and key != "time" and is_counted_date(cells[0])
+            (key in _DATED or key.endswith("date")) and key != "time" and is_counted_date(cells[0])
         )
         is_usual = is_date and key in _DATED
         may_order = is_usual or (name not in roles and (is_date or _COUNTING.fullmatch(key)))
