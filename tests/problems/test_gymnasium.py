@@ -200,7 +200,9 @@ def test_a_wrapper_may_overrule_the_time_limit_inside_it():
 
     env = Continuing(gym.make("FrozenLake-v1"))
     run = td.train(env, AGENT, steps=300)
-    assert run.episodes == 0 and len(run.greedy_returns(2)) == 2
+    assert run.episodes == 0
+    counting = td.train(wrappers.TransformReward(env, lambda _: 1), AGENT, steps=1)
+    assert counting.greedy_returns(1).tolist() == [10_000]
     assert td.train(env, AGENT, steps=300, time_limit=100).episodes == 3
 
 

@@ -1,8 +1,10 @@
 """Each run of a sweep steps its own copy of an environment."""
 
 import threading
+from random import gauss
 
 import gymnasium as gym
+import numpy as np
 import pytest
 
 import thorndike as td
@@ -47,3 +49,22 @@ def test_what_cannot_be_pickled_needs_its_own_deepcopy():
         td.compare(Locked(), **SWEEP)
     Locked.__deepcopy__ = lambda self, memo: Locked()
     assert td.compare(Locked(), **SWEEP).table.steps.tolist() == [300] * 3
+
+
+NOISE = np.random.default_rng(0)
+
+
+def test_runs_do_not_repeat_each_others_noise():
+    unseeded = np.random.default_rng()
+    for noise in lambda _: NOISE.normal(), lambda _: gauss(), lambda _: unseeded.normal():
+        env = gym.wrappers.TransformReward(gym.make("FrozenLake-v1"), noise)
+        assert np.diff(np.sort(td.compare(env, **SWEEP).table.total_reward)).min() > 1e-9
+
+
+def test_a_script_may_name_its_environment():
+    script = {"gym": gym, "lake": gym.make("FrozenLake-v1")}
+    exec("def place(): return lake.unwrapped.s", script)
+    env = eval("gym.wrappers.TransformReward(lake, lambda _: place())", script)
+    table = td.compare(env, **SWEEP).table
+    run = td.train(env, td.QLearning(), steps=300, seed=2)
+    assert table.mean_return[2] == pytest.approx(run.returns.mean())

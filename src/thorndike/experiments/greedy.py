@@ -1,6 +1,7 @@
 """Acting on learned values, without exploring or learning."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,8 +48,10 @@ class GreedyRule(NamedTuple):
 
 
 def greedy_trial(problem: Problem, values_for: Callable[[Spaces], Values]) -> tuple[Problem, Agent]:
-    """Without a time limit, episodes stop at 10,000 steps."""
-    limited = problem.for_trials().with_time_limit(problem.time_limit or _UNLIMITED_EPISODE)
+    """Without a time limit, or if a wrapper has overruled it, episodes stop at 10,000 steps."""
+    limited, limit = copy(problem.for_trials()), problem.time_limit or _UNLIMITED_EPISODE
+    limited.time_limit = max(limit, _UNLIMITED_EPISODE) if problem.stops_itself else limit
+    limited.stops_itself = False
     return limited, Controller(lambda spaces: GreedyRule(values_for(spaces)))
 
 
