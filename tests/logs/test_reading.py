@@ -110,9 +110,18 @@ def test_dates_order_a_log_under_any_heading_unless_they_may_mean_something_else
     due = dates[[1, 0, 2, 4, 3]]
     assert episodes_of(log.assign(Due=due, Seen=dates)) == episodes_of(log)
     assert episodes_of(log.assign(wait_time=[3, 1, 2, 5, 4])) == episodes_of(log)
-    for name, column in ("Due", due), ("day", [2, 1, 0, 1, 0]), ("event_time", [9, 8, 7, 6, 5]):
+    doubtful = {"Due": due, "day": [2, 1, 0, 1, 0], "week": [2, 1, 3, 2, 1]}
+    doubtful |= {"event_time": [9, 8, 7, 6, 5], "time": [f"{h}:30" for h in range(12, 7, -1)]}
+    for name, column in doubtful.items():
         with pytest.raises(td.InputError, match=f"--step '{name}'"):
             td.improve(log.assign(**{name: column}))
+
+
+def test_the_newest_episode_may_come_first_with_its_rows_in_order():
+    log = frame().drop(columns="episode")[:4].assign(terminated=[False, True] * 2)
+    dated = log.assign(date=["2024-01-02"] * 2 + ["2024-01-01"] * 2)
+    for lacking in [], ["next_state"], ["terminated"]:
+        assert episodes_of(dated.drop(columns=lacking)) == episodes_of(log.drop(columns=lacking))
 
 
 def test_steps_alone_part_episodes_from_either_end_but_not_interleaved_ones():

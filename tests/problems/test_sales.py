@@ -128,9 +128,10 @@ def test_a_date_that_a_holiday_moved_keeps_its_period(spacing, period, moved):
 
 def test_numbered_weeks_of_two_years_are_refused_in_any_order():
     sales = pd.DataFrame({"year": [2023] * 4 + [2024] * 4, "week": [1, 2, 3, 4] * 2, "units": 1})
-    for rows in sales[::-1], sales.sort_values("week"), sales[::-1].drop(columns="year"):
+    by_week = sales.sort_values("week").rename(columns={"year": "Fiscal Year"})
+    for rows in sales[::-1], by_week, sales[::-1].drop(columns="year"):
         with pytest.raises(td.InputError, match="weeks start again"):
-            read(rows)
+            read(rows, "all")
     assert read(sales.assign(week=range(8))[::-1]) == ([1] * 8, "period")
 
 
@@ -138,3 +139,19 @@ def test_an_item_that_looks_like_a_number_is_a_name(command, write):
     sales = write("item,units\n1.1,1\n1.10,3\n1.1,1\n1.10,5\n")
     options = "solve", "inventory", "-o", f"demand={sales}", "-o", "item=1.10", "--average"
     assert "1.10 (2 periods, mean demand 4)" in command(*options).out
+
+
+def test_days_that_start_again_each_month_are_refused():
+    days = pd.date_range("2023-01-01", periods=70)
+    with pytest.raises(td.InputError, match="days start again"):
+        read(pd.DataFrame({"year": days.year, "month": days.month, "day": days.day, "units": 1}))
+
+
+def test_weeks_may_start_anew_with_the_year():
+    first, second = (pd.date_range(year, periods=52, freq="7D") for year in ("2022", "2023"))
+    assert read(frame(first.append(second))) == ([2] * 104, "week")
+
+
+@pytest.mark.parametrize(("step", "period"), [("14D", "2-week period"), ("QS", "3-month period")])
+def test_fortnights_and_quarters_are_not_padded(step, period):
+    assert read(frame(pd.date_range("2024-01-01", periods=6, freq=step))) == ([2] * 6, period)

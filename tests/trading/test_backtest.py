@@ -93,6 +93,15 @@ def test_one_series_cannot_price_two_symbols(write):
         td.backtest(write(ORDERS), PRICES["A"])
 
 
+def test_a_year_has_the_bars_of_the_test_and_not_of_earlier_prices():
+    days = pd.bdate_range("2024-01-01", periods=100)
+    hours = pd.DatetimeIndex([day + pd.Timedelta(hours=h) for day in days[-20:] for h in (10, 11)])
+    orders = pd.DataFrame({"date": hours[[0, -1]], "symbol": ["H", "D"], "shares": [1, -1]})
+    for first in 0, 80:
+        prices = {"D": pd.Series(1.0, days[first:]), "H": pd.Series(1.0, hours)}
+        assert td.backtest(orders, prices).bars_per_year == 3 * 252
+
+
 def test_orders_and_intraday_prices_must_share_a_clock():
     local = pd.Series(np.arange(1.0, 9), pd.date_range("2024-01-02 09:30", periods=8, freq="h"))
     zoned = local.tz_localize("America/New_York")

@@ -13,6 +13,8 @@ CLOSES = [1234.5, 1250.0]
 SHAPES = {
     "adjusted first": "Date,Close,Adj Close\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
     "adjusted in brackets": "Date,Close,Close (adj.)\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
+    "all adjusted": "Date,Open (adj),Last (adj)\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
+    "numbered values": ",Date,Value\n0,2024-03-12,1234.5\n1,2024-03-13,1250",
     "turnover": "Date,Value,Last\n2024-03-12,9000,1234.5\n2024-03-13,9000,1250",
     "a value": "Date,High,Low,Value\n2024-03-12,1300,1200,1234.5\n2024-03-13,1300,1200,1250",
     "newest first": "Date,Close/Last\n03/13/2024,$1250.00\n03/12/2024,$1234.50",
@@ -197,6 +199,7 @@ def test_a_crash_is_not_a_split():
     assert likely_splits(jump(100, 66.5, volume=[1] * 31 + [3, 2])) == {31: 1.5}
 
 
-def test_a_value_outside_its_bar_is_no_price(write):
+@pytest.mark.parametrize("others", ["High,Low", "LTP,Shares"])
+def test_a_value_that_may_be_turnover_is_no_price(write, others):
     with pytest.raises(td.InputError, match="no column that is clearly the close"):
-        td.read_prices(write("Date,High,Low,Value,LTP\n2024-03-12,3,1,900,2\n2024-03-13,3,1,800,2"))
+        td.read_prices(write(f"Date,{others},Value\n2024-03-12,3,1,900\n2024-03-13,3,1,800"))

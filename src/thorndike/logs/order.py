@@ -11,9 +11,8 @@ from thorndike.files.table import Table, key_of
 from thorndike.logs.layout import Layout
 
 _DATED = "date", "time", "datetime", "timestamp", "day", "month", "created", "createdat"
-_COUNTING = re.compile(
-    r".*(date|time|timestamp)|created(at)?|(t|day|week|month|year|period|visit|round|turn)(no|number)?"
-)
+_COUNTING = re.compile(r"(t|day|week|month|year|period|visit|round|turn|seq|sequence)(no|number)?")
+_TIMING = re.compile(r"(?!.*remaining).*(date|time|timestamp)|created(at|on)?|ts")
 _MOST_LATE_STARTS = 0.1  # An export may begin in the middle of some episodes.
 
 
@@ -24,7 +23,7 @@ def ordered(layout: Layout, is_end: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     """
     table, rows = layout.table, np.arange(len(layout.table.lines))
     episode = table.labels(layout["episode"])[0][0] if "episode" in layout else np.zeros_like(rows)
-    name = layout["step"] if "step" in layout else _contrary_dates(layout, episode)
+    name = layout["step"] if "step" in layout else _contrary_dates(layout, episode, is_end)
     steps = _steps(table, name, layout.dates) if name else rows
     notes = [f"The rows were put in order of {name}."] * bool(name and "step" not in layout)
     if "episode" not in layout:
@@ -63,31 +62,33 @@ def _one_after_another(
     return rows
 
 
-def _contrary_dates(layout: Layout, episode: np.ndarray) -> str | None:
+def _contrary_dates(layout: Layout, episode: np.ndarray, is_end: np.ndarray) -> str | None:
     """A column of dates that says that the rows are out of order, as exports often are."""
     table, rows = layout.table, np.argsort(episode, kind="stable")
-    if "episode" in layout and "next_state" in layout:
+    has_episodes, has_next = "episode" in layout, "next_state" in layout
+    if has_episodes and has_next:
         return None  # A wrong order breaks the chain of states, and is refused.
-    is_within = np.diff(episode[rows]) == 0
+    is_within = np.diff(episode[rows]) == 0 if has_episodes else ~is_end[:-1]
     roles, doubtful = {name for names in layout.headings.values() for name in names}, None
     for name in sorted(table.columns, key=lambda name: key_of(name) not in _DATED):
         cells, key = table.columns[name], key_of(name)
-        is_date = is_written_date(cells[0]) or (
-            (key in _DATED or key.endswith("date")) and key != "time" and is_counted_date(cells[0])
-        )
+        is_date, is_count = _holds_dates(key, cells[0]), bool(_COUNTING.fullmatch(key))
         is_usual = is_date and key in _DATED
-        may_order = is_usual or (name not in roles and (is_date or _COUNTING.fullmatch(key)))
+        may_order = is_usual or (
+            name not in roles and (is_date or is_count or _TIMING.fullmatch(key))
+        )
         if not may_order or (cells[rows[1:]] == cells[rows[:-1]])[is_within].all():
             continue
-        times = _times(table, name, layout.dates) if is_date else _counts(table, name)
+        times = _times(table, name, layout.dates) if is_date else _counts(cells)
         gaps = np.diff(times[rows])[is_within]
         falls, rises = (gaps < 0).sum(), (gaps > 0).sum()
         if rises and not falls:
             return None
-        if "episode" in layout:
-            is_reversed, is_mixed = falls > 0 and not rises, falls > 0 and is_date
+        if has_episodes:  # A count may fall now and then, as weeks do in a new year.
+            is_reversed = falls > 0 and not rises
+            is_mixed = falls > 0 and (is_date or (is_count and 2 * falls > rises))
         else:  # Dates may start again with each episode.
-            is_reversed, is_mixed = falls > 2 * rises, False
+            is_reversed, is_mixed = falls > 2 * (len(gaps) - falls if has_next else rises), False
         if (is_reversed and is_date) or (is_mixed and is_usual):
             return name
         doubtful = doubtful or (name if is_reversed or is_mixed else None)
@@ -99,8 +100,17 @@ def _contrary_dates(layout: Layout, episode: np.ndarray) -> str | None:
     return None
 
 
-def _counts(table: Table, name: str) -> np.ndarray:
-    return np.asarray(pd.to_numeric(table.columns[name], errors="coerce"), float)
+def _holds_dates(key: str, cell: str) -> bool:
+    is_duration = key.endswith("time") and key != "datetime"
+    may_count = (key in _DATED or bool(_TIMING.fullmatch(key))) and not is_duration
+    return is_written_date(cell) or (may_count and is_counted_date(cell))
+
+
+def _counts(cells: np.ndarray) -> np.ndarray:
+    """Numbers that rise and fall as 7, 08:30 or 2023-W01 do, or NaN."""
+    codes, spellings = pd.factorize(cells)
+    digits = pd.Series(spellings).str.replace(r"(?<=\d)-|[^-\d.]", "", regex=True)
+    return np.asarray(pd.to_numeric(digits, errors="coerce").to_numpy(float)[codes])
 
 
 def _steps(table: Table, name: str, date_order: str | None) -> np.ndarray:

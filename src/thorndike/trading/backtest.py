@@ -19,6 +19,7 @@ from thorndike.trading.prices import described
 from thorndike.trading.splits import settled_splits, shares_per_first_share, split_notes
 
 _FILL = np.dtype([("bar", "i8"), ("symbol", "i8"), ("shares", "f8")])
+_FEW_DAYS = 10  # They do not show how many bars make a year.
 _LONGEST_CLOSURE = np.timedelta64(7, "D")
 
 
@@ -99,7 +100,7 @@ def run_backtest(
     _keep_books(ledger, closes, years_to_next(dates), fills, books)
     equity, cash, shorted = books
     notes += _borrowing_notes(terms, cash, shorted)
-    year = year or bars_per_year(every)
+    year = year or bars_per_year(dates if dates.normalize().nunique() > _FEW_DAYS else every)
     traded = fills["shares"] * closes[fills["bar"], fills["symbol"]]
     dates = dates.tz_localize(prices[0].index.tz)
     return Backtest(
@@ -127,7 +128,7 @@ def _fill_times(
             placed = placed.astype("M8[D]").astype(placed.dtype)
         elif dates.tz and orders.offsets is not None:
             placed = placed - orders.offsets[rows]
-        elif (dates.tz or orders.offsets is not None) and (placed != placed.astype("M8[D]")).any():
+        elif dates.tz or orders.offsets is not None:
             lacking = "orders" if dates.tz else f"prices of {orders.symbols[symbol]}"
             raise InputError(
                 f"{orders.table.source}: orders and prices may be on different clocks, as only the "

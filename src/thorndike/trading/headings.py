@@ -10,7 +10,7 @@ CLOSES = ("adjusted", "close", "price")
 
 _SPELLINGS = {
     "adjusted": "adjclose adjustedclose adjusted closeadj closeadjusted adjcloseprice adjprice "
-    "adjustedcloseprice adjustedclosingprice adjustedprice priceadjusted cierreajustado",
+    "adjustedcloseprice adjustedclosingprice adjustedprice cierreajustado",
     "close": "close c closelast closeprice closingprice closing pxlast schluss schlusskurs cierre "
     "cloture fechamento chiusura slot",
     "price": "price last lastprice settle nav value kurs zuletzt ultimo dernier precio cours",
@@ -28,12 +28,13 @@ _NOT_SYMBOLS = {"prev", "previous", "adj", "adjusted", "avg", "average", "log", 
 
 def _key(heading: str) -> str:
     letters = unicodedata.normalize("NFKD", heading[:_LONGEST_HEADING])
-    letters = re.sub(r"[(\[](adj|adjusted)\.?[)\]]", r"\1", letters, flags=re.IGNORECASE)
     return key_of(re.sub(r"^\d+[a-z]?\.\s", "", letters))
 
 
 def field_of(heading: str) -> str | None:
-    return _MEANINGS.get(_key(heading))
+    field = _MEANINGS.get(_key(heading))
+    is_adjusted = field in CLOSES and re.search(r"[(\[]adj", heading[:_LONGEST_HEADING].lower())
+    return "adjusted" if is_adjusted else field
 
 
 def is_vague(heading: str) -> bool:

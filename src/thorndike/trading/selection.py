@@ -64,8 +64,6 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
     for column in sorted(columns, key=lambda column: is_vague(column.heading)):
         if field := field_of(column.heading):
             fields.setdefault(field, column)
-    if "price" in fields and is_vague(fields["price"].heading) and _is_turnover(layout, fields):
-        del fields["price"]
     others = {c.heading.casefold() for c in columns if not field_of(c.heading)}
     if not any(column.heading for column in columns):
         fields = _unheaded(layout)
@@ -77,6 +75,8 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
         return fields | {"chosen": _column_named(layout, str(wanted))}
     for field in CLOSES:
         if field in fields and layout.has_numbers(fields[field]):
+            if is_vague(fields[field].heading) and _may_be_turnover(layout, fields):
+                raise _no_close(source, list(filter(layout.has_numbers, columns)))
             same = [c for c in columns if c.heading and c.heading == fields[field].heading]
             if len(same) > 1:
                 raise InputError(
@@ -87,9 +87,10 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
     return {"chosen": _series_column(layout, symbol)}
 
 
-def _is_turnover(layout: Layout, fields: dict[str, Column]) -> bool:
-    if not {"high", "low"} <= fields.keys():
-        return False
+def _may_be_turnover(layout: Layout, fields: dict[str, Column]) -> bool:
+    if not {"price", "high", "low"} <= fields.keys():
+        unknown = (c for c in layout.columns if c.heading and not field_of(c.heading))
+        return any(map(layout.has_numbers, unknown))
     value, high, low = layout.table.numbers(*(fields[n].key for n in ("price", "high", "low")))
     return bool(((value < low) | (value > high)).mean() > 0.5)
 
@@ -106,11 +107,15 @@ def _series_column(layout: Layout, symbol: str | None) -> Column:
         return priced[0]
     has_symbols = any(c.symbol or field_of(c.heading) == "symbol" for c in layout.columns)
     if not all(headings) or ((is_bar or has_symbols) and symbol not in headings):
-        raise InputError(
-            f"{source} has no column that is clearly the close. Name one with --column, by its "
-            f"heading or position: {', '.join(map(str, priced[:20]))}."
-        )
+        raise _no_close(source, priced)
     return priced[headings.index(_chosen(source, headings, symbol))]
+
+
+def _no_close(source: str, priced: list[Column]) -> InputError:
+    return InputError(
+        f"{source} has no column that is clearly the close. Name one with --column, by its "
+        f"heading or position: {', '.join(map(str, priced[:20]))}."
+    )
 
 
 def _column_named(layout: Layout, wanted: str) -> Column:

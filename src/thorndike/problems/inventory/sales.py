@@ -1,5 +1,6 @@
 """The units of one item sold in each period, from a file of sales."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from thorndike.files.dates import read_dates
 from thorndike.files.table import Table, key_of, read_table
 from thorndike.problems.inventory.sales_columns import HEADINGS, date_column, select
 
+_YEAR = re.compile(r".*(year|jahr)|yr|fy")
 _DAY = np.timedelta64(1, "D")
 _USUAL = 0.8
 """The share of dates that must keep to a week or a month for that to be the period."""
@@ -81,18 +83,17 @@ def _days(table: Table, order: str | None, is_item: np.ndarray) -> np.ndarray | 
 
 def _refuse_restarts(numbers: np.ndarray, name: str, is_item: np.ndarray, table: Table) -> None:
     """Week 1 of two years would be added up. Numbers may start again only for another item."""
-    rows, year = (
-        np.arange(len(numbers)),
-        next((c for c in table.columns if key_of(c) == "year"), ""),
-    )
-    if year:
-        rows = np.lexsort((numbers, table.columns[year].astype(str)))
-    elif (np.diff(numbers) == -1).sum() > (np.diff(numbers) == 1).sum():
-        rows = rows[::-1]
-    numbers, is_item = numbers[rows], is_item[rows]
-    falls = (np.diff(numbers) < -1) & (numbers[:-1] > numbers[0])
-    is_doubtful = is_item[:-1] & is_item[1:] | (numbers[1:] < numbers[0])
-    for row in rows[1:][np.diff(numbers) < 0 if year else falls & is_doubtful][:1]:
+    years = [cells for heading, cells in table.columns.items() if _YEAR.fullmatch(key_of(heading))]
+    is_newest_first = (np.diff(numbers) == -1).sum() > (np.diff(numbers) == 1).sum()
+    rows = np.arange(len(numbers))[:: -1 if is_newest_first else 1]
+    listed, is_own = numbers[rows], is_item[rows]
+    falls = (np.diff(listed) < -1) & (listed[:-1] > listed[0])
+    restarts = rows[1:][falls & (is_own[:-1] & is_own[1:] | (listed[1:] < listed[0]) | bool(years))]
+    for year in years:
+        rows = np.lexsort((numbers, year.astype(str)))
+        rows = rows[is_item[rows]]
+        restarts = np.append(restarts, rows[1:][np.diff(numbers[rows]) < 0])
+    for row in restarts[:1]:
         raise InputError(
             f"{table.place(row)}: the {name}s start again, perhaps in a new year. "
             "Give dates, or number them all the way through and sort the rows by them."
@@ -121,6 +122,8 @@ def _calendar(
     else:
         slots = (edges - distinct[0]).astype(int) // (7 if (period or own) == "week" else 1)
     slots, before, after = slots[:-2], slots[-2], slots[-1]
+    if not period and own != "day" and len(distinct) > 4 and (step := np.gcd.reduce(slots)) > 1:
+        return slots // step, np.ones(slots.max() // step + 1, bool), f"{step}-{own} period"
     counts = np.ones(slots.max() + 1, bool)
     if period and period != own:  # A part of a week or month would pass for a poor one.
         counts[0] &= before != 0
@@ -150,9 +153,9 @@ def _spacing(days: np.ndarray, distinct: np.ndarray) -> tuple[str, np.ndarray]:
         usual = int(np.median(in_month))
         if np.mean(np.abs(in_month - usual) <= 3) > _USUAL and gaps.min() >= 20:
             return "month", (days + (shift - usual + 14) * _DAY).astype("M8[M]").astype("M8[D]")
-    weekdays = np.bincount(distinct.astype(int) % 7)
-    if weekdays.max() > _USUAL * len(distinct):
-        return "week", days + (3 - (days.astype(int) - weekdays.argmax() + 3) % 7) * _DAY
+    if np.mean(gaps % 7 == 0) > _USUAL:
+        weeks = np.append(0, ((gaps + 3) // 7).cumsum())[distinct.searchsorted(days)]
+        return "week", distinct[0] + weeks * 7 * _DAY
     return "day", days
 
 
