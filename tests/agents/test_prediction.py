@@ -8,6 +8,7 @@ from support.by_hand import Lesson
 
 import thorndike as td
 from thorndike.agents.catalog import parse
+from thorndike.problems.hidden import HiddenProblem
 
 HALVES = {"alpha": 0.5, "gamma": 0.5}
 ALWAYS_0 = {"policy": dict.fromkeys(range(3), 0), "behaviour": "random"}
@@ -191,3 +192,18 @@ def test_the_default_step_size_forgets_first_values_over_a_long_horizon():
     """One looping state that pays 1 is worth 100. Steps of 1 / n**0.6 would reach 42."""
     lesson = Lesson(td.TD(), states=1, actions=1).episode(*[(0, 0, 1, 0)] * 2500)
     assert 90 < lesson.table[0, 0] < 100
+
+
+def test_the_error_counts_only_the_states_that_the_policy_reaches():
+    best = dict(td.solve("cliff", gamma=1).policy.items())
+    assert td.train("cliff", td.TD(policy=best, gamma=1), steps=10**5).error < 1e-9
+
+
+def test_states_that_look_alike_share_their_values_by_visits():
+    ends = {"rare": {0: [(1, "rare", 10, True)]}, "usual": {0: [(1, "usual", 11, True)]}}
+    table = ends | {"far": {0: [(1, "far", 100, True)]}}
+    model = td.Model.from_table(table, {"rare": 0.1, "usual": 0.4, "far": 0.5})
+    looks = ["far" if state == "far" else "near" for state in model.states]
+    run = td.train(HiddenProblem(model, looks, "twins"), td.TD(gamma=1), steps=10**5)
+    assert run.exact_values["near"] == pytest.approx(10.8)
+    assert run.error == pytest.approx(abs(run.values["near"] - 10.8) / 2**0.5)

@@ -19,10 +19,11 @@ def diagnose(run: RunRecord) -> list[str]:
             *found,
         ]
     if run.summary.tolerance and run.summary.stopped != "tolerance":
+        falling = "alpha=ByVisits(), or " * ("alpha=" in run.summary.agent)
         found.append(
             f"Q had not settled to within {run.summary.tolerance:g} when the run stopped. "
-            "With random outcomes it settles only if alpha falls: use alpha=ByVisits(), or a "
-            "larger tolerance."
+            f"With random outcomes it settles only as its steps shrink: use {falling}a larger "
+            "tolerance."
         )
     if run.summary.predicts:
         return found
@@ -67,7 +68,8 @@ def _exact_progress(run: RunRecord) -> Iterator[str]:
             "Lower gamma a little."
         )
         return
-    if run.exact and np.isnan(run.exact.values[run.visits > 0]).any() and run.summary.gamma < 1:
+    # At gamma 1 a total without a limit is NaN too.
+    if run.exact and np.isnan(run.exact.values[run.visits > 0]).any() and not np.isnan(shares[-1]):
         yield (
             "Different states look alike here, and the best policy tells them apart. "
             "Give the learner a memory: td.with_memory(problem, k)."

@@ -130,7 +130,7 @@ class Prediction(Run):
 
     @property
     def error(self) -> float | None:
-        """The root mean square error of `values`, over the reachable states with actions."""
+        """The root mean square error of `values`, over the states in which the policy acts."""
         return float(self.exact.curve[-1]) if self.exact else None
 
     def _score(self) -> str:

@@ -9,9 +9,13 @@ import numpy as np
 
 from thorndike.agents.agent import Agent
 from thorndike.agents.catalog import parse
+from thorndike.agents.fixed_policies import policy_chances
+from thorndike.agents.predictor import PredictionAgent
 from thorndike.engine.spaces import Spaces
 from thorndike.errors import InputError
 from thorndike.experiments.greedy import play_greedily
+from thorndike.mdp.chain import Chain
+from thorndike.mdp.graphs import steps_to
 from thorndike.mdp.scoring import Scorer
 from thorndike.problems.problem import Panel, Problem
 from thorndike.values.contract import Values
@@ -126,24 +130,41 @@ class LiveScores:
         assert self.scorer
         if self.predicted is None:
             return self.scorer.start_values(snapshots.take(self.seen, axis=1))
-        counted = self.scorer.reachable & self.scorer.model.has_actions
-        errors = snapshots[:, self.seen] - self._predicted_values
-        return np.asarray(np.sqrt(np.mean(errors[:, counted] ** 2, axis=1)))
+        counted, values = self._to_predict
+        return np.asarray(np.sqrt(np.mean((snapshots[:, counted] - values) ** 2, axis=1)))
+
+    def _chain_of(self, chances: np.ndarray) -> Chain:
+        assert self.scorer
+        model = self.scorer.model
+        return model.bellman.mixed_chain(chances[self.seen[model.pair_state], model.action])
 
     @cached_property
-    def _predicted_values(self) -> np.ndarray:
+    def _predicted_values(self) -> tuple[np.ndarray, np.ndarray]:
+        """By the model's states, and by those that the learner sees as it behaves."""
         assert self.scorer and self.predicted is not None
-        model = self.scorer.model
-        chances = self.predicted[self.seen[model.pair_state], model.action]
-        return self.scorer.criterion.evaluate(model.bellman.mixed_chain(chances))
+        values = self.scorer.criterion.evaluate(self._chain_of(self.predicted))
+        behaviour = self._agent.behaviour if isinstance(self._agent, PredictionAgent) else None
+        followed = policy_chances(behaviour, self._problem.spaces) if behaviour else self.predicted
+        return values, self._pooled(values, self._chain_of(followed))
+
+    @cached_property
+    def _to_predict(self) -> tuple[np.ndarray, np.ndarray]:
+        """The states in which the policy comes to act, and their values."""
+        assert self.scorer and self.predicted is not None
+        model, chain = self.scorer.model, self._chain_of(self.predicted)
+        is_reached = np.isfinite(steps_to((chain.onward > 0).T, model.start > 0))
+        counted = np.unique(self.seen[is_reached & model.has_actions])
+        return counted, self._predicted_values[1][counted]
 
     def exact(self, snapshots: np.ndarray) -> Exact | None:
         if not (scorer := self.scorer):
             return None
         seen, limit = self.seen, self._problem.time_limit
         if self.predicted is not None:
-            return Exact(self.curve(snapshots), self._as_seen(self._predicted_values))
-        values = self._as_seen(scorer.values(snapshots[-1][seen]))
+            return Exact(self.curve(snapshots), self._where_alike(*self._predicted_values))
+        chain = scorer.chain_of(snapshots[-1][seen])
+        values = scorer.criterion.evaluate(chain)
+        values = self._where_alike(values, self._pooled(values, chain))
         path = seen[scorer.likeliest_path(snapshots[-1][seen])].tolist()
         cut_off = (
             scorer.optimal_cut_off(limit) if limit and self._problem.can_end is not False else None
@@ -160,13 +181,25 @@ class LiveScores:
     def play(self, values_for: Callable[[Spaces], Values], episodes: int, seed: int) -> np.ndarray:
         return play_greedily(self._problem, values_for, episodes, seed)
 
-    def _as_seen(self, values: np.ndarray) -> np.ndarray:
+    def _pooled(self, values: np.ndarray, chain: Chain) -> np.ndarray:
+        """By the states that learners see. Those that look alike count by their visits."""
+        assert self.scorer
+        pooled = np.full(self._problem.spaces.num_states, np.nan)
+        pooled[self.seen[::-1]] = values[::-1]
+        if not np.allclose(values, pooled[self.seen], 1e-9, 0.0, equal_nan=True):
+            visits = self.scorer.visits(chain, self._problem.time_limit)
+            total = np.bincount(self.seen, visits * np.where(visits > 0, values, 0), len(pooled))
+            weight = np.bincount(self.seen, visits, len(pooled))
+            np.divide(total, weight, pooled, where=weight > 0)
+        return pooled
+
+    def _where_alike(self, values: np.ndarray, pooled: np.ndarray) -> np.ndarray:
         """NaN where states that look alike are worth clearly different amounts."""
-        as_seen = np.full(self._problem.spaces.num_states, np.nan)
-        as_seen[self.seen[::-1]] = values[::-1]
-        if len(self.seen) > len(np.unique(self.seen)):
-            unlike = ~np.isclose(
-                values, as_seen[self.seen], 0.0, 0.2 * np.ptp(np.nan_to_num(values))
-            )
-            as_seen[self.seen[unlike]] = np.nan
-        return as_seen
+        if len(self.seen) == len(np.unique(self.seen)):
+            return pooled
+        finite, first = values[np.isfinite(values)], np.empty(len(pooled))
+        first[self.seen[::-1]] = values[::-1]
+        is_unlike = ~np.isclose(
+            values, first[self.seen], 0.0, 0.2 * np.ptp(finite if len(finite) else 0)
+        )
+        return np.where(np.bincount(self.seen, is_unlike, len(pooled)) > 0, np.nan, pooled)

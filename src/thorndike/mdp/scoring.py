@@ -7,6 +7,7 @@ import numpy as np
 
 from thorndike.errors import InputError
 from thorndike.mdp.answer import Answer, Effort
+from thorndike.mdp.chain import Chain
 from thorndike.mdp.criterion import Criterion, at_start
 from thorndike.mdp.endings import state_graph
 from thorndike.mdp.front_layout import cost_of_iterating, dissected_model, is_too_large
@@ -30,8 +31,20 @@ class Scorer:
         """A copy of `quick` would have only writable arrays, which it takes for scratch."""
         return {name: value for name, value in vars(self).items() if name != "quick"}
 
+    def chain_of(self, policy: np.ndarray) -> Chain:
+        return self.model.bellman.chain(self.model.pairs_of(policy))
+
     def values(self, policy: np.ndarray) -> np.ndarray:
-        return self.criterion.evaluate(self.model.bellman.chain(self.model.pairs_of(policy)))
+        return self.criterion.evaluate(self.chain_of(policy))
+
+    def visits(self, chain: Chain, time_limit: int | None) -> np.ndarray:
+        """To each state in an episode, or in its first steps if it goes on for long."""
+        visits, going, backward = np.zeros(len(chain.reward)), self.model.start, chain.onward.T
+        for _ in range(min(time_limit or _MOST_WORK, 1 + _MOST_WORK // (chain.onward.nnz + 10**5))):
+            visits, going = visits + going, backward @ going
+            if going.sum() < 1e-12:
+                break
+        return visits
 
     def start_values(self, policies: np.ndarray) -> np.ndarray:
         quick, found = self.quick, np.full(len(policies), np.nan)
