@@ -233,3 +233,9 @@ def test_the_default_learns_from_a_python_environment():
 def test_bad_options_are_refused(make, message):
     with pytest.raises(td.InputError, match=message):
         make()
+
+
+def test_a_learned_model_keeps_its_costs():
+    run = td.train("machine-replacement", steps=20_000)
+    solved = td.solve(run.learned_model, gamma=0.99)
+    assert solved.start_value == pytest.approx(run.optimal_value, rel=0.05)

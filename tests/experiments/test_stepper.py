@@ -13,3 +13,8 @@ def test_a_copy_goes_on_by_itself(twin_of):
     twin = twin_of(stepper)
     twin.step(1, 1.0, terminated=True)
     assert twin.q[0, action] == 0.5 and not stepper.q.any()
+
+
+def test_a_derived_table_refuses_a_write_that_would_be_lost():
+    with pytest.raises(ValueError, match="read-only"):
+        td.Stepper(td.DoubleQ(), 5, 2).q[0, 0] = 1

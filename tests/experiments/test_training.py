@@ -200,3 +200,11 @@ def test_every_step_is_logged_with_its_chance(tmp_path):
     assert log.groupby("episode").reward.sum().tolist() == run.returns.tolist()
     assert log.probability[0] == 0.25 and set(log.probability.round(9)[-100:]) == {0.05, 0.85}
     assert_same(run, td.train("cliff", td.QLearning(epsilon=0.2), episodes=300))
+
+
+def test_a_log_does_not_change_a_softmax_policy(tmp_path):
+    plain, logged = (
+        td.train("bandit", td.GradientBandit(), steps=200, log=log)
+        for log in (None, tmp_path / "log.csv")
+    )
+    assert plain.returns.tolist() == logged.returns.tolist()

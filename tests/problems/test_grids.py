@@ -116,3 +116,8 @@ def test_every_built_in_passes_the_gymnasium_checker(name):
         warnings.simplefilter("error")
         check_env(env := td.env(name), skip_render_check=True)
     assert td.problem(env) is env.problem
+
+
+def test_a_row_of_one_unknown_letter_is_no_title():
+    with pytest.raises(td.InputError, match="'T'"):
+        td.Grid("TTTT\nS..G")

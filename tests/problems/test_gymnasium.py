@@ -226,3 +226,10 @@ def test_a_replay_that_ends_too_soon_starts_a_new_episode():
     for steps in 11, 12:
         resumed = td.train(Fuse(), steps=20, resume=td.train(Fuse(), AGENT, steps=steps))
         assert resumed.steps == 20 and resumed.summary.notes
+
+
+def test_a_narrowed_action_space_is_not_the_known_problem():
+    lake = FrozenLakeEnv()
+    lake.action_space = spaces.Discrete(2)
+    run = td.train(lake, AGENT, steps=10)
+    assert run.q.shape == (16, 2) and run.optimal_value is None

@@ -148,3 +148,21 @@ def test_a_bandit_keeps_its_regret():
 def test_refusals(problem, k, complaint):
     with pytest.raises(td.InputError, match=complaint):
         td.with_memory(problem, k)
+
+
+def test_a_grid_still_changes_under_a_memory():
+    def maze(change_at):
+        door = td.ChangingGrid(["S.G", "..."], ["S#G", "..."], change_at, noise=0)
+        return td.train(td.with_memory(door, 1), td.QLearning(), steps=5000)
+
+    assert (maze(10**9).lengths.min(), maze(0).lengths.min()) == (2, 4)
+
+
+def test_a_bandit_is_not_drawn_again_under_a_memory_or_a_wrapper():
+    for arms in td.with_memory("bandit", 1), gym.Wrapper(td.env("bandit")):
+        with pytest.raises(td.InputError, match="has its own arms"):
+            td.train(arms, td.QLearning(), steps=10).greedy_returns()
+
+
+def test_memory_is_advised_at_gamma_1():
+    assert "look alike" in td.train("t-maze", gamma=1, steps=10**5).diagnostics[0]

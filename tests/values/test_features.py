@@ -232,3 +232,8 @@ def test_tiles_see_every_axis_of_a_long_state(axes):
 def test_bad_settings_name_the_remedy(make, message):
     with pytest.raises(td.InputError, match=message):
         make()
+
+
+def test_features_of_mixed_types_are_told_their_remedy():
+    with pytest.raises(td.InputError, match=r"like 1\.0"):
+        td.train("mountain-car", td.Sarsa(values=td.Features(lambda s: (1, s[0]))), steps=1)

@@ -31,9 +31,10 @@ def estimates(counts: CountModel) -> Estimates:
     return Estimates(state, action, owner, found, visits / pairs["visits"][owner], visits)
 
 
-def learned_model(counts: CountModel, states: Names, actions: Names) -> Model:
+def learned_model(counts: CountModel, states: Names, actions: Names, costs: bool) -> Model:
     """It has only the actions that were tried, and starts in the first state that was seen."""
     state, action, owner, found, chance, _ = estimates(counts)
-    columns = found["next_state"], chance, found["reward"], found["terminated"] > 0
+    amounts = 0.0 - found["reward"] if costs else found["reward"]
+    columns = found["next_state"], chance, amounts, found["terminated"] > 0
     outcomes, _ = grouped(states, actions, state[owner], action[owner], *columns)
-    return Model.from_outcomes(outcomes, [states[int(counts.seen[0]["state"])]])
+    return Model.from_outcomes(outcomes, [states[int(counts.seen[0]["state"])]], costs)

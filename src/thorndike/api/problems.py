@@ -105,7 +105,14 @@ def _from_gymnasium(source: str, options: dict[str, Any]) -> Problem:
         return _given(made)
     except InputError:
         raise
-    except (gym.error.Error, TypeError, ImportError, KeyError, ValueError, AssertionError) as error:
+    except (
+        gym.error.Error,
+        TypeError,
+        ImportError,
+        LookupError,
+        ValueError,
+        AssertionError,
+    ) as error:
         raise InputError(f"Gymnasium cannot make {source}: {error}") from error
 
 

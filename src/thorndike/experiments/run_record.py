@@ -122,7 +122,7 @@ class RunRecord:
             if path.endswith(".pair_of") and isinstance(self.states, Names):
                 arrays = self.checkpoint.under(path.removesuffix("pair_of"))
                 counts = CountModel(*(arrays[name] for name in CountModel._fields))
-                return learned_model(counts, self.states, self.actions)
+                return learned_model(counts, self.states, self.actions, self.summary.costs)
         return None
 
     def values_for(self, spaces: Spaces | None = None) -> Values:

@@ -29,10 +29,11 @@ _ROW = np.dtype(
 @part
 class NotingChooser(NamedTuple):
     inner: Chooser
-    chances: np.ndarray  # Of each action, at the latest choice.
+    noted: np.ndarray  # The chance of each action, at the latest choice.
+    chances: np.ndarray  # The inner one's own, which a softmax policy learns from.
 
     def choose(self, choices: Choices, random: Random) -> int:
-        self.inner.probabilities(choices, self.chances)
+        self.inner.probabilities(choices, self.noted)
         return self.inner.choose(choices, random)
 
     def probabilities(self, choices: Choices, out: np.ndarray) -> None:
@@ -76,7 +77,11 @@ def noting(interaction: Interaction, spaces: Spaces) -> Interaction:
         is_chooser = (
             isinstance(piece, Part) and hasattr(piece, "choose") and hasattr(piece, "probabilities")
         )
-        return NotingChooser(piece, chances) if is_chooser else piece
+        return (
+            NotingChooser(piece, chances, getattr(piece, "chances", chances))
+            if is_chooser
+            else piece
+        )
 
     buffers = (
         spaces.slots(2 * BUFFERED_STEPS),

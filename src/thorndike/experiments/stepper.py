@@ -14,7 +14,7 @@ from thorndike.engine.names import Names
 from thorndike.engine.pinning import Pinned, unpin
 from thorndike.engine.settings import instance, whole
 from thorndike.engine.spaces import Box, Spaces, every_action
-from thorndike.engine.tree import serviced
+from thorndike.engine.tree import arrays_of, serviced
 from thorndike.errors import InputError
 from thorndike.experiments.episode_log import NoLog
 from thorndike.experiments.faults import blamed, raise_any_fault, require_finite
@@ -197,12 +197,18 @@ class Stepper(Remote):
 
     @property
     def q(self) -> np.ndarray:
-        """The learner's own table, states by actions. Writing to it sets values."""
+        """States by actions. Writing sets values, and is refused where they are derived."""
         require_finite(self.interaction)
         table: np.ndarray = self.learner.values.table()
+        own = arrays_of(self.learner).values()
+        if not any(np.may_share_memory(table, array) for array in own):
+            table.flags.writeable = False
         return table
 
     def greedy(self, state: int) -> int:
         """The best legal action, without exploring or learning."""
         state = whole(0, self.spaces.num_states - 1)("state", state)
-        return int(np.where(self._mask[state], self.q[state], -np.inf).argmax())
+        require_finite(self.interaction)
+        return int(
+            np.where(self._mask[state], self.learner.values.table()[state], -np.inf).argmax()
+        )

@@ -101,7 +101,7 @@ def _whole(cell: str) -> str:
 
 def _is_title(cells: str | list[str], width: int) -> bool:
     """Mostly words. A row with a slip of the pen in it is not a title, but an error."""
-    if len(cells) == width and (_kinds_of(cells) != _UNKNOWN).any():
+    if len(cells) == width and ((_kinds_of(cells) != _UNKNOWN).any() or len(set(cells)) == 1):
         return False
     letters = [character for character in "".join(cells) if character.isalpha()]
     strange = sum(letter.upper() not in _KINDS for letter in letters)

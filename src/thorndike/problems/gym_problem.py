@@ -71,7 +71,7 @@ def _runs_as(core: Any, original: type[Any]) -> bool:
 
 def _known_problem(core: Any, name: str) -> Problem | None:
     """Any environment may have a `P`, but only its code can tell whether `step` obeys it."""
-    if _runs_as(core, BlackjackEnv):
+    if _runs_as(core, BlackjackEnv) and core.action_space == gym_spaces.Discrete(2):
         return Blackjack(name=name, sab=core.sab, natural=core.natural, actions=range(2))
     if _runs_as(core, MountainCarEnv):
         return _control_problem(MountainCar, 3, core, name)
@@ -87,6 +87,8 @@ def _known_problem(core: Any, name: str) -> Problem | None:
     elif _runs_as(core, TaxiEnv) and not core.fickle_passenger:
         panels = ()
     else:
+        return None
+    if core.action_space != gym_spaces.Discrete(len(core.P[0])):
         return None
     return ModelProblem(
         Model.from_table(core.P, dict(enumerate(core.initial_state_distrib))), name, panels
@@ -140,6 +142,15 @@ class SteppedProblem(Problem):
                 f"Make it with max_episode_steps={steps}."
             )
         return super().with_time_limit(steps)
+
+    def for_trials(self) -> Problem:
+        inner = core.problem if isinstance(core := self.env.unwrapped, ProblemEnv) else None
+        if inner and inner.for_trials().fingerprint() != inner.fingerprint():
+            raise InputError(
+                f"{inner.name} changes during a run, and new episodes under a wrapper would "
+                "start before the change. Judge the run by its last returns."
+            )
+        return self
 
     def limited_env(self) -> gym.Env[Any, Any]:
         """The environment, which also stops at a limit that was set on this problem."""

@@ -29,8 +29,9 @@ def remembering(inner: Problem, k: int) -> Problem:
             "set. Bin them, for instance with gymnasium.wrappers.DiscretizeObservation."
         )
     name, is_compiled = f"{inner.name} with memory {k}", isinstance(inner.fresh()[0], Part)
-    # A model can stand in for a world, unless that is the user's to step, or keeps measures.
-    if is_compiled and not inner.measure_names and (modelled := modelled_histories(inner, k, name)):
+    # A model can stand in for a world, unless Python steps that, or it measures or changes.
+    is_plain = is_compiled and not inner.measure_names and inner.for_trials() is inner
+    if is_plain and (modelled := modelled_histories(inner, k, name)):
         return modelled
     _require_room(name, inner.spaces, k)
     histories, names = new_histories(inner.spaces, k), history_names(inner.spaces, k)
@@ -104,6 +105,9 @@ class MemoryProblem(Problem):
     @property
     def can_end(self) -> bool | None:
         return self._inner.can_end
+
+    def for_trials(self) -> Problem:
+        return MemoryProblem(self._inner.for_trials(), self._histories, self._names, self.name)
 
     def fingerprint(self) -> str:
         return digest(self._inner.fingerprint(), tuple(self._histories))

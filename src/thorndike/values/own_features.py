@@ -83,6 +83,11 @@ def own_coding(source: Any, states: Names | Box, rescale: bool, weights: Any) ->
         raise InputError(f"There are {size:,} features, so give as many weights.")
     coder: Any
     if isinstance(states, Box):
+        if (
+            isinstance(given := function(seen[0]), tuple)
+            and 0 < sum(type(n) is int for n in given) < size
+        ):
+            raise InputError("Features must be all of one type. Write whole numbers like 1.0.")
         coder = FunctionCoder(source if isinstance(source, Part) else _as_part(source), scale)
         active = size
     else:
