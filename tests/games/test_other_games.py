@@ -82,3 +82,21 @@ def test_weights_that_do_not_fit_are_refused(change, tmp_path):
 def test_a_table_is_refused_for_a_large_game():
     with pytest.raises(td.InputError, match="too many positions for a table"):
         td.train_game("connect-four", td.Afterstate(), episodes=1)
+
+
+def test_q_learning_copes_with_games_that_end_before_it_moves():
+    class Pile:
+        def start(self):
+            return 3, 0
+
+        def mover(self, position):
+            return position[1]
+
+        def moves(self, position):
+            return {k: (position[0] - k, 1 - position[1]) for k in range(1, position[0] + 1)}
+
+        def winner(self, position):
+            return 1 - position[1]
+
+    player = td.train_game(Pile(), td.QLearning(), opponent="random", seat="second", episodes=500)
+    assert player.win == pytest.approx(2 / 3)

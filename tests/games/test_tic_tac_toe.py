@@ -164,3 +164,10 @@ def test_a_callable_opponent_may_keep_its_game():
 
     scores = (td.train_game(NAME, opponent=who, episodes=100).score for who in (Bot(), first_free))
     assert next(scores) == next(scores)
+
+
+def test_a_player_is_no_opponent_in_a_seat_that_it_has_not_learned():
+    opener = td.train_game(NAME, opponent="random", episodes=100)
+    with pytest.raises(td.InputError, match="learned only to go first"):
+        td.train_game(NAME, opponent=opener, episodes=100)
+    assert td.train_game(NAME, opponent=opener, seat="second", episodes=100).episodes == 100

@@ -1,3 +1,4 @@
+import enum
 import io
 
 import numpy as np
@@ -174,3 +175,20 @@ def test_mixed_decimal_marks_are_refused(write):
         values_of(
             write("state;action;next_state;probability;cost\na;go;a;0,5;10.25\na;go;a;0,5;1.125")
         )
+
+
+def test_a_start_that_could_be_states_or_chances_is_refused():
+    with pytest.raises(td.InputError, match="could be states or chances"):
+        td.Model.from_arrays([np.eye(2)], [[0], [10]], start=[1, 0])
+    with pytest.raises(td.InputError, match="Give dicts"):
+        td.Model.from_table([[[(1.0, 0, 1.0)]]])
+
+
+def test_a_saved_run_is_a_rule_and_knows_the_members_of_an_enum(tmp_path):
+    good, worn = enum.Enum("Wear", "good worn")
+    moves = {"keep": [(1, worn, 0)], "mend": [(1, good, 1)]}
+    model = td.Model.from_function(lambda _: moves, good)
+    td.train(model, td.QLearning(), steps=1000).save(tmp_path / "run")
+    loaded = td.load(tmp_path / "run")
+    assert loaded.policy[worn] == "mend"
+    assert td.evaluate(model, loaded, gamma=0.5).start_value == pytest.approx(2)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium.utils.env_checker import check_env
 from scipy import stats
@@ -167,3 +168,25 @@ def test_the_outlook_follows_a_certain_demand():
 def test_bad_options_are_refused(options, words):
     with pytest.raises(td.InputError, match=words):
         item(**options)
+
+
+def test_demand_in_a_doubtful_form_is_read_rightly_or_refused():
+    sales = pd.Series([10, 20, 20, 30])
+    forms = sales, sales.value_counts(), sales.value_counts(normalize=True)
+    assert len({td.problem("inventory", demand=d, lead_time=0).fingerprint() for d in forms}) == 1
+    for given, message in ((1, 200), "one number or two"), ([0.25, 0.75], "add up to 1"):
+        with pytest.raises(td.InputError, match=message):
+            td.problem("inventory", demand=given)
+
+
+def test_a_rule_that_orders_too_much_is_told_the_limit():
+    item = td.problem("inventory", lead_time=0, max_stock=8)
+    with pytest.raises(td.InputError, match=r"no action 20.*at most 8\. max_stock"):
+        td.evaluate(item, lambda stock: 20 - stock, average=True)
+
+
+def test_a_simulated_policy_advises_the_order_that_is_placed():
+    item = td.problem("inventory", max_stock=12, simulate=True)
+    policy = td.train(item, steps=20_000).policy
+    assert 0 < max(policy[0, coming] + coming for coming in range(13)) <= 12
+    assert {policy[stock, 12 - stock] for stock in range(13)} == {0}

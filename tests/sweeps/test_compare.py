@@ -345,7 +345,22 @@ def test_greedy_play_is_in_the_world_that_was_learned():
 
 def test_no_repeated_flag_is_dropped(command):
     sweep = "compare", LAKE, "--steps", 100, "--seeds", 1, "--alpha", "0.1,0.2"
-    found = command(*sweep, "--alpha", 0.3, "--agent", "q-learning", "--agent", "sarsa", "--json")
+    found = command(*sweep, "--alpha", 0.3, "--agent", "q-learning", "--agent", "dyna-q", "--json")
     assert len(found["runs"]) == 6
     assert "alpha is given twice" in command(*sweep, "--set", "alpha=0.5", code=2).err
     assert "True or False" in command(*sweep, "-o", "is_slippery=True,False", code=2).err
+
+
+def test_a_toml_file_has_its_own_folder_and_the_spellings_of_flags(write):
+    write("units\n4\n8\n", "sales.csv")
+    text = """
+        problems = [
+            { name = "inventory", demand = "sales.csv", holding_cost = "50%" },
+            { name = "inventory", demand = { 4 = 0.5, 8 = 0.5 }, holding_cost = 0.5 },
+        ]
+        agents = [{ name = "q-learning", gamma = 0.5 }]
+    """
+    sweep = write(text, "sweep.toml")
+    assert len({cell.problem.fingerprint() for cell in sweep_of(sweep).cells}) == 1
+    with pytest.raises(td.InputError, match="sets its own gamma"):
+        sweep_of(sweep, gamma=0.9)

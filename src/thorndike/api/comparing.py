@@ -51,6 +51,9 @@ def sweep_of(problem: Any, agents: Any = None, /, **settings: Any) -> Sweep:
     settings = {name: value for name, value in settings.items() if value is not None}
     if is_sweep_file(problem):
         problem, written_agents, written = read_sweep(problem)
+        for name in settings if written_agents and not agents else ():
+            if all(isinstance(each, Mapping) and name in each for each in written_agents):
+                raise InputError(f"Every agent in the file sets its own {name}. Change it there.")
         agents, settings = agents or written_agents, written | settings
     first = whole()("seed", settings.pop("seed", 0))
     count = whole(1, 10**7)("seeds", settings.pop("seeds", 10))

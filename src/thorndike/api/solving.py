@@ -48,7 +48,11 @@ def solve(
             or f"The true model of {found.name} is not known, so it cannot be solved. "
             "Train on it, or describe it with td.Model."
         )
-    chances = None if against is None else rule_chances(against, model, found.twins())
+    chances = (
+        None
+        if against is None
+        else rule_chances(against, model, found.twins(), found.why_not_offered)
+    )
     answer = criterion.solve(model, effort)
     if tolerance is not None and not answer.error_bound <= tolerance:
         raise InputError(

@@ -9,6 +9,8 @@ from thorndike.agents.catalog import parse
 from thorndike.api import problems
 from thorndike.errors import InputError
 
+_TABLES = ".csv", ".tsv", ".txt", ".xlsx", ".xlsm"
+
 
 def is_sweep_file(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml"
@@ -33,8 +35,25 @@ def _sweep_in(written: dict[str, Any], folder: Path) -> tuple[list[Any], Any, di
     sources, agents = _entries(written, "problem"), _entries(written, "agent")
     if not sources:
         raise InputError('It names no problem. Add a line such as problems = ["Taxi-v4"].')
-    settings = {key: parse(v) if isinstance(v, str) else v for key, v in written.items()}
+    settings = {key: _parsed(_located(value, folder)) for key, value in written.items()}
+    agents = [_located(agent, folder) for agent in agents]
     return [_problem(source, folder) for source in sources], agents or None, settings
+
+
+def _located(value: Any, folder: Path) -> Any:
+    """With the names of tables, such as a policy or sales, taken from the file's folder."""
+    if isinstance(value, dict):
+        return {key: _located(each, folder) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_located(each, folder) for each in value]
+    is_table = isinstance(value, str) and value.lower().endswith(_TABLES)
+    return str(folder / value) if is_table else value
+
+
+def _parsed(value: Any) -> Any:
+    if isinstance(value, dict):  # TOML's keys are always text.
+        return {parse(key): each for key, each in value.items()}
+    return parse(value) if isinstance(value, str) else value
 
 
 def _entries(written: dict[str, Any], key: str) -> list[Any]:
@@ -57,6 +76,8 @@ def _problem(source: Any, folder: Path) -> Any:
     options = dict(source) if isinstance(source, dict) else {"name": source}
     if not isinstance(name := options.pop("name", None), str):
         raise InputError(f"Each problem needs a name in quotes, not {source!r:.60}.")
+    for key in options.keys() - {"item", "start"}:  # Those are names, whatever they look like.
+        options[key] = _parsed(_located(options[key], folder))
     if "\n" not in name and Path(name).suffix:
         return problems.problem(folder / name, **options)
     if ":" in name and "\n" not in name:  # Gymnasium would import that module.

@@ -44,6 +44,8 @@ class Names(Sequence[Any]):
         try:
             if isinstance(self._names, range):
                 return self._names.index(operator.index(name))
+            if name not in self._numbers:  # A saved file has an enum's member, say, as its text.
+                return self._numbers[_hashable(_plain(name))]
             return self._numbers[name]
         except TypeError, ValueError:
             raise KeyError(name) from None

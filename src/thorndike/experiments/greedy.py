@@ -11,7 +11,6 @@ from thorndike.agents.agent import Agent
 from thorndike.agents.controller import Controller
 from thorndike.engine.compile import compiled
 from thorndike.engine.contracts import State
-from thorndike.engine.names import Names
 from thorndike.engine.parts import part
 from thorndike.engine.random import Random, stream_seed
 from thorndike.engine.spaces import Box, MaskedActions, Spaces
@@ -80,10 +79,10 @@ def _best(values: Values, state: State) -> tuple[int, float]:
 
 
 class ByVector:
-    """For vector states: the greedy action's name, or without `actions` the best value."""
+    """For vector states: the greedy action's name, or without `spaces` the best value."""
 
-    def __init__(self, values: Values, box: Box, actions: Names | None = None) -> None:
-        self._values, self._size, self._actions = values, len(box.low), actions
+    def __init__(self, values: Values, box: Box, spaces: Spaces | None = None) -> None:
+        self._values, self._size, self._spaces = values, len(box.low), spaces
         self._best = compiled(_best, values, np.zeros(self._size))
 
     def __getitem__(self, state: Any) -> Any:
@@ -91,7 +90,11 @@ class ByVector:
         if len(vector) != self._size or not np.isfinite(vector).all():
             raise InputError(f"A state must be {self._size} finite numbers, not {state!r}.")
         action, value = self._best(self._values, vector)
-        return self._actions[action] if self._actions else value
+        if not self._spaces:
+            return value
+        # A world may cut an action short, as one does an order that would overfill its store.
+        taken = getattr(self._spaces.afterstates, "action_taken", None)
+        return taken(vector, action) if taken else self._spaces.actions[action]
 
     __call__ = __getitem__
     __iter__ = None

@@ -38,7 +38,7 @@ class Run(RunRecord):
     def policy(self) -> ByName | ByVector:
         """The greedy action in each state, by the problem's own names."""
         if isinstance(self.states, Box):
-            return ByVector(self.values_for(), self.states, self.actions)
+            return ByVector(self.values_for(), self.states, self.agent_and_spaces()[1])
         return ByName(self.states, self.snapshots[-1], self.actions)
 
     @cached_property

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from thorndike.agents.actor import new_actor
+from thorndike.agents.agent import Agent
 from thorndike.agents.count_model import CountModel
 from thorndike.agents.learned_model import learned_model
 from thorndike.engine.contracts import Learner
@@ -129,10 +130,13 @@ class RunRecord:
         values: Values = self.learner_for(spaces).values
         return values
 
+    def agent_and_spaces(self) -> tuple[Agent, Spaces]:
+        plain = Spaces(self.states, self.actions, every_action(len(self.actions)))
+        return self.source.agent_in(plain)
+
     def learner_for(self, spaces: Spaces | None = None) -> Learner:
         """A copy of the learner, for `spaces`."""
-        plain = Spaces(self.states, self.actions, every_action(len(self.actions)))
-        agent, known = self.source.agent_in(plain)
+        agent, known = self.agent_and_spaces()
         spaces = spaces or known
         actor, of_world = new_actor(agent, spaces, self.summary.seed), spaces.of_world()
         saved = self.checkpoint

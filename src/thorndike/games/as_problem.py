@@ -43,7 +43,10 @@ def model_against(graph: Graph, opponent: np.ndarray, seat: int, draw: float) ->
             for action, move in enumerate(moves[number])
         }
 
-    return Model.from_function(outcomes, dict(arrivals[-1]))
+    starts = {place: chance for place, chance in arrivals[-1].items() if moves[place]}
+    if not (total := sum(starts.values())):
+        raise InputError("This opponent ends every game before the learner moves. Change seats.")
+    return Model.from_function(outcomes, {place: starts[place] / total for place in starts})
 
 
 def train_without_look_ahead(lesson: Lesson, games: int, progress: Progress | None) -> Player:

@@ -44,6 +44,7 @@ class Lesson:
 
     def __post_init__(self) -> None:
         self.opponent.check(self.game)
+        self.opponent.require_seats(seats_of(self.seat))
         if self.practice.planning and (self.is_self_play or not self.is_listed):
             raise InputError(
                 "planning learns a model of an opponent, in a game small enough to list. "

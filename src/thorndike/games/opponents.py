@@ -111,6 +111,14 @@ class Opponent(Settings):
                 f"Choose from {', '.join(known)}."
             )
 
+    def require_seats(self, against: tuple[int, ...]) -> None:
+        """In a seat that it has not learned, a player would move at random."""
+        if self._is_player and {1 - seat for seat in against} - {*self.who.lesson.learned_seats}:
+            raise InputError(
+                f"The opponent has learned only to go {self.who.lesson.seat}. Take the other seat, "
+                "or train it with seat='both'."
+            )
+
     @property
     def _is_player(self) -> bool:
         return hasattr(self.who, "game") and not callable(self.who)

@@ -141,6 +141,7 @@ class Player:
 
     def _score(self, opponent: Opponent, seat: str, games: int, seed: int) -> Score:
         game, opponent = self.game, self._facing(opponent)
+        opponent.require_seats(seats_of(seat))
         if isinstance(game, ListedGame):
             seats = seats_of(seat)
             return exact.score(game.graph, self.policy, opponent.policy(game, seats), seats)

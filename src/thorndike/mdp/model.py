@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from thorndike.engine.memory import frozen, zeros
+from thorndike.errors import InputError
 from thorndike.mdp.bellman import Bellman
 from thorndike.mdp.outcomes import Outcomes, Place, start_chances
 from thorndike.mdp.sources import MOST_STATES, OutcomeFunction, explore, from_matrices
@@ -90,15 +91,18 @@ class Model(Outcomes):
 
         A reward of -inf (or a cost of inf) marks an action that the state does not have.
         """
-        return cls.from_outcomes(
-            from_matrices(transitions, rewards, states, actions, costs), start, costs
-        )
+        outcomes = from_matrices(transitions, rewards, states, actions, costs)
+        if len(outcomes.states) == 2 and isinstance(start, list) and start in ([0, 1], [1, 0]):
+            raise InputError(f"start={start} could be states or chances. Give {{state: chance}}.")
+        return cls.from_outcomes(outcomes, start, costs)
 
     @classmethod
     def from_table(cls, table: Mapping[Any, Mapping[Any, Any]], start: Any = None) -> Self:
         """From Gymnasium's form: `table[state][action]` lists (probability, next, reward,
         terminated).
         """
+        if not isinstance(table, Mapping):
+            raise InputError("The table must be {state: {action: [outcome, ...]}}. Give dicts.")
         return cls.from_outcomes(explore(table.get, list(table), 2 * len(table)), start)
 
     def starting_at(self, start: Any) -> Self:

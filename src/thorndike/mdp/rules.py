@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from thorndike.engine.names import Names
+from thorndike.engine.names import ByName, Names
 from thorndike.engine.settings import fraction
 from thorndike.errors import InputError, suggestion
 from thorndike.mdp.outcomes import SUM_TOLERANCE
@@ -37,7 +37,9 @@ class Offers(Protocol):
     def action(self) -> np.ndarray: ...
 
 
-def rule_chances(rule: Any, model: Offers, twins: np.ndarray | None = None) -> np.ndarray:
+def rule_chances(
+    rule: Any, model: Offers, twins: np.ndarray | None = None, why_not_offered: str = ""
+) -> np.ndarray:
     """The chance of each pair under a dict, function or table, or under "random".
 
     The rule gives each state an action or {action: chance}. It may leave out states with no choice,
@@ -52,12 +54,13 @@ def rule_chances(rule: Any, model: Offers, twins: np.ndarray | None = None) -> n
         first, last = model.first_pair[number : number + 2]
         if first < last:
             offered = model.action[first:last].tolist()
-            chosen = _number(model.actions, action, f"{place}: {action!r} is not an action.")
+            is_limited = why_not_offered and action not in model.actions
+            complaint = f"{place}: {action!r} is not an action."
+            chosen = -1 if is_limited else _number(model.actions, action, complaint)
             if chosen not in offered:
                 names = ", ".join(repr(model.actions[other]) for other in offered[:10])
-                raise InputError(
-                    f"{place}: state {state!r} has no action {action!r}. It has {names}."
-                )
+                remedy = why_not_offered or f"It has {names}."
+                raise InputError(f"{place}: state {state!r} has no action {action!r}. {remedy}")
             chances[first + offered.index(chosen)] += fraction(f"{place}: a probability", chance)
     if twins is not None:
         is_missing = (np.bincount(model.pair_state, chances, len(choices)) == 0)[model.pair_state]
@@ -89,6 +92,8 @@ def _number(names: Names, name: Any, complaint: str) -> int:
 
 def rule_entries(rule: Any, model: Offers) -> Iterator[Entry]:
     """What the rule says, unchecked. A function is asked about each state that has actions."""
+    if isinstance(getattr(rule, "policy", None), ByName):  # A run or a solution.
+        rule = rule.policy
     if isinstance(rule, list | tuple | np.ndarray):
         if len(rule) != len(model.states):
             raise InputError(

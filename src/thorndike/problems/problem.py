@@ -43,6 +43,8 @@ class Problem(ABC):
     """What the running totals in the world's `measures` array are, such as regret."""
     why_unsolvable = ""
     """Why `model` is None and the remedy, where there is more to say than that it is unknown."""
+    why_not_offered = ""
+    """What limits the actions, for the author of a rule that takes another."""
     usual_agent = ""
     """The agent to use when none is named, as written in Python, if the general one is unfit."""
 

@@ -55,6 +55,8 @@ def from_chances(chances: Mapping[Any, Any]) -> Weighted:
 
 def from_history(sales: Any) -> Weighted:
     units = [_units(f"demand[{period}]", sold) for period, sold in enumerate(sales)]
+    if abs(sum(units) - 1) <= SUM_TOLERANCE and any(sold % 1 for sold in units):
+        raise InputError("These past sales add up to 1. Give chances as {units: chance}.")
     return np.array(units), np.ones(len(units))
 
 

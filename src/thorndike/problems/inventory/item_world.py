@@ -101,6 +101,9 @@ class Outlook(NamedTuple):
     def num_features(self) -> int:
         return len(self.features)
 
+    def action_taken(self, state: State, action: int) -> int:
+        return int(self.ordering.size(state, action))
+
     def afterstate(self, state: State, action: int) -> tuple[np.ndarray, float]:
         """Actions are offered in order, so they share the work on the periods before delivery."""
         if action == 0 or action != self.held[2]:

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -62,8 +63,18 @@ def inventory(
         return SimulatedItem(stocked, name, "A simulator cannot be solved. Leave simulate out.")
     for sized in stocked, replace(stocked, is_narrow=True):
         if fits(sized):
-            return ModelProblem(item_model(sized), name, item_panels(sized))
+            found = ModelProblem(item_model(sized), name, item_panels(sized))
+            found.why_not_offered = _limits(sized)
+            return found
     return SimulatedItem(stocked, name, _too_large(stocked, weighted))
+
+
+def _limits(item: Item) -> str:
+    lowest = f", and bring it up to at least {item.pack * item.lowest:,}" * item.backorders
+    return (
+        f"An order must keep the stock on hand and on order to at most {item.pack * item.highest:,}"
+        f"{lowest}. max_stock sets the most."
+    )
 
 
 def _is_table(demand: Any) -> bool:
@@ -94,6 +105,13 @@ def _from_distribution(demand: Any, sd: Any) -> Weighted:
     if isinstance(demand, numbers.Real):
         mean = number(1e-6, 1e12)("demand", demand)
         return distributions.from_moments(mean, optional(number(0, 1e12))("demand_sd", sd))
+    if getattr(demand, "name", None) in ("count", "proportion"):  # From pandas' value_counts.
+        demand = (demand / demand.sum()).to_dict()
+    if isinstance(demand, tuple) and re.fullmatch(r"\(\d{1,3}, \d{3}\)", repr(demand)):
+        raise InputError(
+            f"demand={demand[0]},{demand[1]} could be one number or two past sales. Write it "
+            "without the comma, or in square brackets."
+        )
     if isinstance(demand, Mapping):
         return distributions.from_chances(demand)
     if hasattr(demand, "isf"):
