@@ -55,16 +55,35 @@ NOISE = np.random.default_rng(0)
 
 
 def test_runs_do_not_repeat_each_others_noise():
-    unseeded = np.random.default_rng()
-    for noise in lambda _: NOISE.normal(), lambda _: gauss(), lambda _: unseeded.normal():
-        env = gym.wrappers.TransformReward(gym.make("FrozenLake-v1"), noise)
+    class Noisy(gym.RewardWrapper):
+        def reward(self, reward):
+            return self.unseeded.normal()
+
+    enclosed, held = np.random.default_rng(0), Noisy(gym.make("FrozenLake-v1"))
+    held.unseeded = np.random.default_rng()
+    noises = lambda _: NOISE.normal(), lambda _: gauss(), lambda _: enclosed.normal()
+    for env in held, *(gym.wrappers.TransformReward(held.env, noise) for noise in noises):
         assert np.diff(np.sort(td.compare(env, **SWEEP).table.total_reward)).min() > 1e-9
 
 
 def test_a_script_may_name_its_environment():
-    script = {"gym": gym, "lake": gym.make("FrozenLake-v1")}
-    exec("def place(): return lake.unwrapped.s", script)
-    env = eval("gym.wrappers.TransformReward(lake, lambda _: place())", script)
-    table = td.compare(env, **SWEEP).table
+    script = {"__name__": "script", "gym": gym, "lake": gym.make("FrozenLake-v1")}
+    exec(
+        """
+def place():
+    return abs(lake.unwrapped.s) + last
+
+class Noting(gym.ActionWrapper):
+    def action(self, action):
+        global last
+        last = action
+        return action
+
+env = gym.wrappers.TransformReward(Noting(lake), lambda _: place())
+""",
+        script,
+    )
+    env = script["env"]
+    table = td.compare(env, **SWEEP, workers=1).table
     run = td.train(env, td.QLearning(), steps=300, seed=2)
     assert table.mean_return[2] == pytest.approx(run.returns.mean())

@@ -1,15 +1,12 @@
 """A copy for each run of an environment that Python steps."""
 
+import builtins
 import copy
 import inspect
-import io
-import pickle
 from collections import deque
-from collections.abc import Callable
-from types import ModuleType
+from types import CellType, FunctionType
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from thorndike.engine.likeness import read_by
@@ -18,60 +15,60 @@ from thorndike.problems.problem import Problem
 from thorndike.sweeps.own_code import ingredients, is_own
 
 
+class _Overlay(dict[str, Any]):
+    """Some globals, in front of a module's live ones."""
+
+    behind: dict[str, Any]
+
+    def __missing__(self, name: str) -> Any:
+        return self.behind[name]
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or name in self.behind
+
+
 def copy_of(problem: Problem) -> Problem:
-    """Unlike in a `deepcopy`, a lambda that reads the environment then reads the copy.
-
-    Other globals, such as a generator or an open file, stay shared, as they do for methods.
-    """
-    held, functions = set[int](), list[Any]()
-
-    def share_functions(value: Any) -> list[Any]:
-        held.add(id(value))
-        functions.extend(shared := [value] if inspect.isfunction(value) else [])
-        return shared
-
-    def share_globals(value: Any) -> list[Any]:
-        read = read_by(value) if inspect.isfunction(value) else {}
-        return [
-            each
-            for name, each in read.items()
-            if name not in value.__code__.co_freevars
-            and not inspect.isfunction(each)
-            and id(each.__self__ if inspect.ismethod(each) else each) not in held
-        ]
-
-    copied = _copy(problem, share_functions)
-    return _copy(problem, share_globals) if functions else copied
-
-
-def _copy(problem: Problem, shared_at: Callable[[Any], list[Any]]) -> Problem:
-    kept: dict[int, Any] = {id(shared): shared for shared in (problem.model, problem.scorers)}
-
-    def keep(value: Any) -> int | None:
-        kept.update((id(shared), shared) for shared in shared_at(value))
-        if id(value) in kept or isinstance(value, type | ModuleType):
-            kept.setdefault(id(value), value)
-        elif _is_unseeded(value):  # Its copies would give every run the same noise.
-            kept[id(value)] = np.random.default_rng()
-        elif hasattr(type(value), "__deepcopy__") and not isinstance(
-            value, np.ndarray | np.generic
-        ):
-            kept[id(value)] = copy.deepcopy(value, kept)
-        return id(value) if id(value) in kept else None
-
-    file = io.BytesIO()
-    writer: Any = cloudpickle.Pickler(file, protocol=5)
-    reader: Any = pickle.Unpickler(file)
-    writer.persistent_id, reader.persistent_load = keep, kept.__getitem__
+    """Unlike in a plain `deepcopy`, a lambda that reads the environment then reads the copy."""
+    shared = {id(problem.model): problem.model, id(problem.scorers): problem.scorers}
     try:
-        writer.dump(problem)
-    except (TypeError, pickle.PicklingError) as error:
+        copied = copy.deepcopy(problem, copies := dict(shared))
+        for holder in [copies[key] for key in copies.keys() - shared.keys()]:
+            for name, value in list(getattr(holder, "__dict__", {}).items()):
+                if inspect.isfunction(value):
+                    vars(holder)[name] = _redirected(value, copies)
+                elif _is_unseeded(value):  # Its copies would give every run the same noise.
+                    value.bit_generator.state = type(value.bit_generator)().state
+    except TypeError as error:
         raise InputError(
             f"Each run needs its own copy of {problem.name}, but: {error}. Give it a __deepcopy__."
         ) from error
-    file.seek(0)
-    copied: Problem = reader.load()
     return copied
+
+
+def _redirected(value: Any, copies: dict[int, Any]) -> Any:
+    """What stands for `value` in the copy. Generators, files and the like stay shared."""
+    if inspect.ismethod(value) and id(value.__self__) in copies:
+        return copy.deepcopy(value, copies)
+    if id(value) in copies or not (inspect.isfunction(value) and is_own(value)):
+        return copies.get(id(value), value)
+    copies[id(value)] = value  # For now, as it may call itself.
+    scope = _Overlay(__builtins__=vars(builtins))
+    scope.behind = value.__globals__
+    cells = dict(zip(value.__code__.co_freevars, value.__closure__ or (), strict=True))
+    for name, each in read_by(value).items():
+        is_state = name in cells and isinstance(each, list | dict | set | np.ndarray)
+        twin = copy.deepcopy(each, copies) if is_state else _redirected(each, copies)
+        if twin is not each and name in cells:
+            cells[name] = CellType(twin)
+        elif twin is not each:
+            scope[name] = twin
+    defaults = tuple(_redirected(each, copies) for each in value.__defaults__ or ())
+    globals_ = scope if len(scope) > 1 else value.__globals__
+    copies[id(value)] = twin = FunctionType(
+        value.__code__, globals_, None, defaults, tuple(cells.values()), value.__kwdefaults__
+    )
+    twin.__dict__, twin.__module__ = value.__dict__, value.__module__
+    return twin
 
 
 def _is_unseeded(value: Any) -> bool:
@@ -87,10 +84,16 @@ def require_own_copies(problem: Problem) -> None:
 
     originals, seen = set(map(id, layers_of(env))), dict[int, Any]()
     deque(ingredients(vars(copy_of(problem))["env"], seen), 0)
-    for _, function in seen.values():
-        if inspect.isfunction(function) and is_own(function) and function.__name__ != "__init__":
-            for name in (n for n, value in read_by(function).items() if id(value) in originals):
-                raise InputError(
-                    f"Each run steps its own copy of {problem.name}, but {function.__qualname__} "
-                    f"reads the original as {name}. Use self.env or self.unwrapped in a wrapper."
-                )
+    reads = [
+        (function, [name for name, value in read_by(function).items() if id(value) in originals])
+        for _, function in seen.values()
+        if inspect.isfunction(function) and is_own(function) and function.__name__ != "__init__"
+    ]
+    # A wrapper also keeps a record of the function that it was given, and never calls that.
+    redirected = {function.__code__ for function, names in reads if not names}
+    for function, names in reads:
+        if function.__code__ not in redirected:
+            raise InputError(
+                f"Each run steps its own copy of {problem.name}, but {function.__qualname__} reads "
+                f"the original as {names[0]}. Use self.env or self.unwrapped in a wrapper."
+            )
