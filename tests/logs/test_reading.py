@@ -100,17 +100,21 @@ def test_dates_order_a_log_that_has_the_newest_first(style):
     assert episodes_of(run[::-1], ends="cut-off") == episodes_of(run, ends="cut-off")
 
 
-def test_dates_order_a_log_under_any_heading_unless_they_may_mean_something_else():
+def test_dates_that_contradict_the_order_but_may_mean_something_else_are_asked_about():
     log = frame().drop(columns=["next_state", "terminated"]).assign(episode=[1, 1, 1, 2, 2])
     dates = pd.date_range("2024-01-30", periods=5)
-    visits = log.assign(**{"Born": "01/02/1980", "Visit Date": dates})
-    assert episodes_of(visits[::-1])[::-1] == episodes_of(log)
+    assert episodes_of(log.assign(Born="01/02/1980", T=[3, 1, 2, 5, 4])) == episodes_of(log)
     serial = log.assign(visit_date=range(45000, 45005), episode=["1", "\uff11", "1", "2", "2"])
-    assert episodes_of(serial[::-1])[::-1] == episodes_of(log)
+    assert episodes_of(serial[::-1], step="visit_date")[::-1] == episodes_of(log)
     due = dates[[1, 0, 2, 4, 3]]
     assert episodes_of(log.assign(Due=due, Seen=dates)) == episodes_of(log)
     assert episodes_of(log.assign(wait_time=[3, 1, 2, 5, 4])) == episodes_of(log)
-    doubtful = {"Due": due, "day": [2, 1, 0, 1, 0], "week": [2, 1, 3, 2, 1]}
+    doubtful = {
+        "Due": due,
+        "Promised": dates[::-1],
+        "day": [2, 1, 0, 1, 0],
+        "week": [2, 1, 3, 2, 1],
+    }
     doubtful |= {"event_time": [9, 8, 7, 6, 5], "time": [f"{h}:30" for h in range(12, 7, -1)]}
     for name, column in doubtful.items():
         with pytest.raises(td.InputError, match=f"--step '{name}'"):

@@ -15,6 +15,9 @@ SHAPES = {
     "adjusted in brackets": "Date,Close,Close (adj.)\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
     "all adjusted": "Date,Open (adj),Last (adj)\n2024-03-12,9,1234.5\n2024-03-13,9,1250",
     "numbered values": ",Date,Value\n0,2024-03-12,1234.5\n1,2024-03-13,1250",
+    "changes": "Date,Value,Change %\n2024-03-12,1234.5,-0.1\n2024-03-13,1250,1.3",
+    "only for splits": "Date,Close (adjusted for splits),Adj Close\n2024-03-12,9,1234.5\n"
+    "2024-03-13,9,1250",
     "turnover": "Date,Value,Last\n2024-03-12,9000,1234.5\n2024-03-13,9000,1250",
     "a value": "Date,High,Low,Value\n2024-03-12,1300,1200,1234.5\n2024-03-13,1300,1200,1250",
     "newest first": "Date,Close/Last\n03/13/2024,$1250.00\n03/12/2024,$1234.50",

@@ -11,8 +11,8 @@ from thorndike.files.table import Table, key_of
 from thorndike.logs.layout import Layout
 
 _DATED = "date", "time", "datetime", "timestamp", "day", "month", "created", "createdat"
-_COUNTING = re.compile(r"(t|day|week|month|year|period|visit|round|turn|seq|sequence)(no|number)?")
-_TIMING = re.compile(r"(?!.*remaining).*(date|time|timestamp)|created(at|on)?|ts")
+_COUNTING = re.compile(r"(day|week|month|year|period|visit|round|turn|seq|sequence)(no|number)?")
+_TIMING = re.compile(r"(?!.*remaining).*(date|time|timestamp)|created(at|on)?|ts?")
 _MOST_LATE_STARTS = 0.1  # An export may begin in the middle of some episodes.
 
 
@@ -89,7 +89,7 @@ def _contrary_dates(layout: Layout, episode: np.ndarray, is_end: np.ndarray) -> 
             is_mixed = falls > 0 and (is_date or (is_count and 2 * falls > rises))
         else:  # Dates may start again with each episode.
             is_reversed, is_mixed = falls > 2 * (len(gaps) - falls if has_next else rises), False
-        if (is_reversed and is_date) or (is_mixed and is_usual):
+        if is_usual and (is_reversed or is_mixed):
             return name
         doubtful = doubtful or (name if is_reversed or is_mixed else None)
     if doubtful:

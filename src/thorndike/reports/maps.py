@@ -60,7 +60,7 @@ def draw_actions(
     are_numbers = all(isinstance(actions[action], int) for action in used) and len(used) > 3
     ranks = np.where(policy >= 0, np.searchsorted(used, policy), np.nan)
     amounts = (
-        np.append([actions[a] for a in range(len(actions))], np.nan)[policy]
+        np.array([name if isinstance(name, int) else np.nan for name in (*actions, None)])[policy]
         if are_numbers
         else ranks
     )

@@ -33,7 +33,9 @@ def _key(heading: str) -> str:
 
 def field_of(heading: str) -> str | None:
     field = _MEANINGS.get(_key(heading))
-    is_adjusted = field in CLOSES and re.search(r"[(\[]adj", heading[:_LONGEST_HEADING].lower())
+    is_adjusted = field in CLOSES and re.search(
+        r"[(\[]adj(?!.*splits?\W*$)", heading[:_LONGEST_HEADING].lower()
+    )
     return "adjusted" if is_adjusted else field
 
 

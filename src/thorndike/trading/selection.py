@@ -90,7 +90,8 @@ def fields_of(layout: Layout, symbol: str | None, wanted: str | None) -> dict[st
 def _may_be_turnover(layout: Layout, fields: dict[str, Column]) -> bool:
     if not {"price", "high", "low"} <= fields.keys():
         unknown = (c for c in layout.columns if c.heading and not field_of(c.heading))
-        return any(map(layout.has_numbers, unknown))
+        rivals = (layout.table.numbers(c.key)[0] for c in unknown if layout.has_numbers(c))
+        return any(np.nanmin(numbers) > 0 for numbers in rivals)
     value, high, low = layout.table.numbers(*(fields[n].key for n in ("price", "high", "low")))
     return bool(((value < low) | (value > high)).mean() > 0.5)
 

@@ -11,7 +11,7 @@ from thorndike.files.dates import read_dates
 from thorndike.files.table import Table, key_of, read_table
 from thorndike.problems.inventory.sales_columns import HEADINGS, date_column, select
 
-_YEAR = re.compile(r".*(year|jahr)|yr|fy")
+_YEAR = re.compile(r"(fiscal|financial|calendar|iso)?(year|yr)|fy|jahr")
 _DAY = np.timedelta64(1, "D")
 _USUAL = 0.8
 """The share of dates that must keep to a week or a month for that to be the period."""
@@ -84,6 +84,7 @@ def _days(table: Table, order: str | None, is_item: np.ndarray) -> np.ndarray | 
 def _refuse_restarts(numbers: np.ndarray, name: str, is_item: np.ndarray, table: Table) -> None:
     """Week 1 of two years would be added up. Numbers may start again only for another item."""
     years = [cells for heading, cells in table.columns.items() if _YEAR.fullmatch(key_of(heading))]
+    years = [year for year in years if (year != year[0]).any()]
     is_newest_first = (np.diff(numbers) == -1).sum() > (np.diff(numbers) == 1).sum()
     rows = np.arange(len(numbers))[:: -1 if is_newest_first else 1]
     listed, is_own = numbers[rows], is_item[rows]
