@@ -18,7 +18,7 @@ from support.own_parts import Habit, Slipping
 import thorndike as td
 from thorndike.engine.hints import checks_indices
 from thorndike.engine.memory import frozen
-from thorndike.sweeps import claims, cuda, gpu, gpu_runner, gpu_scores, marking
+from thorndike.sweeps import batches, claims, cuda, gpu, gpu_runner, gpu_scores, marking
 
 
 def has_gpu():
@@ -111,6 +111,12 @@ class StandIn(contextlib.ExitStack):
         for thread in range(threads):
             with contextlib.suppress(IndexError):  # As on a GPU, an error just ends its thread.
                 self.kernels[job](thread, *numbers)
+
+
+@pytest.fixture(autouse=True)
+def no_vectors(monkeypatch):
+    """They are slow to compile, and have tests of their own."""
+    monkeypatch.setattr(batches, "vectors_here", lambda: None)
 
 
 @pytest.fixture(scope="module")
