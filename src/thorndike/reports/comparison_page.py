@@ -31,11 +31,12 @@ def comparison_page(comparison: Comparison) -> Page:
     entries = [runs for contest in contests for runs in contest.entries]
     cell, seeds = entries[0].setting.cell, entries[0].seeds
     facts = {"Runs": len(entries) * len(seeds), "Settings": len(entries), "Seeds": len(seeds)}
-    facts |= (
-        {"Episodes a run": cell.budget.episodes}
-        if cell.budget.episodes
-        else {"Steps a run": cell.budget.most_steps}
-    )
+    if cell.budget.steps and cell.budget.episodes:
+        facts |= {"Most steps": cell.budget.steps, "Most episodes": cell.budget.episodes}
+    elif cell.budget.episodes:
+        facts["Episodes a run"] = cell.budget.episodes
+    else:
+        facts["Steps a run"] = cell.budget.most_steps
     settings = {"Seeds": f"{seeds[0]} to {seeds[-1]}", "Device": cell.device}
     settings |= {
         runs.setting.agent: repr(runs.setting.cell.agent)
