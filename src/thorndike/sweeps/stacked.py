@@ -105,12 +105,14 @@ def new_stack(
 ) -> Stack:
     """`first` stands for the family, whether or not it has any of the runs."""
     every_seed, is_cloned, row = seeds_of(runs), differs_only_in_streams(first), 0
+    is_trusted = is_all_ours(first)  # Ours draw only into writable arrays.
     stack = Stack(member_of(adjust(first.example[0]), first), len(every_seed))
     for cell, seeds in runs:
         if not is_cloned:
             usual = (first.example if cell is first else cell.start(0))[0].agent
             for place, seed in enumerate(seeds, row):
-                if are_alike(usual, (started := cell.start(seed)[0]).agent):
+                started = cell.start(seed)[0]
+                if is_trusted or are_alike(usual, started.agent):
                     stack.put(place, member_of(adjust(started), first))
                 else:  # It has drawn a field that a stack's copies share, and must be redone alone.
                     stack.across(stack.first.interaction.position)[place]["status"] = RAISED
