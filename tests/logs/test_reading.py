@@ -142,8 +142,8 @@ def test_dates_that_leave_the_order_open_are_not_guessed():
     log["date"] = ["01/02/24", "02/01/24"]
     with pytest.raises(td.InputError, match="--dates"):
         td.improve(log)
-    with pytest.raises(td.InputError, match="date is 01/02/24, which neither follows"):
-        td.improve(log.iloc[[0, 0, 1]].drop(columns="episode"), dates="dmy", ends="cut-off")
+    with pytest.raises(td.InputError, match="latest date first"):
+        td.improve(log.iloc[[0, 1, 1]].drop(columns="episode"), dates="dmy", ends="cut-off")
     assert td.improve(log, dates="mdy").log.reward.tolist() == [1, -2.5]
     assert td.improve(log, dates="dmy").log.reward.tolist() == [-2.5, 1]
 

@@ -89,6 +89,11 @@ def _contrary_dates(layout: Layout, episode: np.ndarray, is_end: np.ndarray) -> 
             is_mixed = falls > 0 and (is_date or (is_count and 2 * falls > rises))
         else:  # Dates may start again with each episode.
             is_reversed, is_mixed = falls > 2 * (len(gaps) - falls if has_next else rises), False
+        if is_usual and not (has_episodes or has_next or rises) and 0 < falls < len(gaps):
+            raise InputError(
+                f"{table.source} has the latest {name} first, and rows that share one. Put the "
+                "rows in the order in which they happened, or name a column with --episode."
+            )
         if is_usual and (is_reversed or is_mixed):
             return name
         doubtful = doubtful or (name if is_reversed or is_mixed else None)
