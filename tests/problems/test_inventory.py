@@ -172,8 +172,10 @@ def test_bad_options_are_refused(options, words):
 
 def test_demand_in_a_doubtful_form_is_read_rightly_or_refused():
     sales = pd.Series([10, 20, 20, 30])
-    forms = sales, sales.value_counts(), sales.value_counts(normalize=True)
+    forms = sales, sales.rename("count"), sales.value_counts(), sales.value_counts(normalize=True)
     assert len({td.problem("inventory", demand=d, lead_time=0).fingerprint() for d in forms}) == 1
+    with pytest.raises(td.InputError, match="could be past sales"):
+        td.problem("inventory", demand=sales.rename("count")[1:])
     for given, message in ((1, 200), "one number or two"), ([0.25, 0.75], "add up to 1"):
         with pytest.raises(td.InputError, match=message):
             td.problem("inventory", demand=given)

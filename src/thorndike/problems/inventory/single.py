@@ -105,7 +105,7 @@ def _from_distribution(demand: Any, sd: Any) -> Weighted:
     if isinstance(demand, numbers.Real):
         mean = number(1e-6, 1e12)("demand", demand)
         return distributions.from_moments(mean, optional(number(0, 1e12))("demand_sd", sd))
-    if getattr(demand, "name", None) in ("count", "proportion"):  # From pandas' value_counts.
+    if _is_tally(demand):
         demand = (demand / demand.sum()).to_dict()
     if isinstance(demand, tuple) and re.fullmatch(r"\(\d{1,3}, \d{3}\)", repr(demand)):
         raise InputError(
@@ -122,6 +122,20 @@ def _from_distribution(demand: Any, sd: Any) -> Weighted:
         "demand must be a mean, {units: chance}, a SciPy distribution, a list of past sales or a "
         f"file of them, not {demand!r:.60}."
     )
+
+
+def _is_tally(demand: Any) -> bool:
+    """Whether it is from pandas' `value_counts`. A column of past sales may be named count too."""
+    if (name := getattr(demand, "name", None)) != "count":
+        return bool(name == "proportion")
+    if demand.index.dtype.kind not in "iuf" or list(demand.index) == list(range(len(demand))):
+        return False
+    if not demand.is_monotonic_decreasing:
+        raise InputError(
+            "demand could be past sales, or how often each amount sold. Give a list, or "
+            "{units: chance}."
+        )
+    return True
 
 
 def _too_large(item: Item, weighted: Weighted) -> str:
