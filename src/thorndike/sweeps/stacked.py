@@ -109,7 +109,7 @@ def new_stack(
     stack = Stack(member_of(adjust(first.example[0]), first), len(every_seed))
     for cell, seeds in runs:
         if not is_cloned:
-            usual = (first.example if cell is first else cell.start(0))[0].agent
+            usual = None if is_trusted else cell.start(0)[0].agent
             for place, seed in enumerate(seeds, row):
                 started = cell.start(seed)[0]
                 if is_trusted or are_alike(usual, started.agent):
